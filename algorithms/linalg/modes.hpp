@@ -1,0 +1,37 @@
+#pragma once
+
+#include <lacuna/linalg/factorizations.hpp>
+#include <lacuna/linalg/products.hpp>
+#include <vector>
+
+// Dense tensor algebra along modes. None of it copies a tensor to unfold it, unless it says so.
+namespace lacuna {
+
+/// The unfolding along `mode`, as a copy (see ModeSplit).
+Matrix unfold(const Tensor& tensor, Index mode);
+Tensor fold(const MatrixIn& unfolding, const Shape& shape, Index mode);
+
+/// out_(mode) = op(factor) tensor_(mode). `out` is resized and keeps its storage between calls.
+template <typename Scalar>
+void mode_product(const BasicTensor<Scalar>& tensor, const MatrixOf<Scalar>& factor, Op op, Index mode,
+                  BasicTensor<Scalar>& out);
+Tensor mode_product(const Tensor& tensor, const Matrix& factor, Op op, Index mode);
+
+/// The product with op(factors[p]) along every mode p but `skipped`, in the cheapest order.
+Tensor multi_product(const Tensor& tensor, const std::vector<Matrix>& factors, Op op, Index skipped = -1);
+
+/// tensor_(mode) tensor_(mode)'. Single precision is summed in short runs, which are added in double.
+template <typename Scalar>
+Matrix mode_gram(const BasicTensor<Scalar>& tensor, Index mode);
+
+/// a_(mode) b_(mode)', for tensors that agree in every other mode.
+Matrix mode_inner(const Tensor& a, const Tensor& b, Index mode);
+
+/// The leading left singular vectors of the unfolding, with the squared singular values. It takes
+/// the Gram matrix of the shorter side, so a long mode never costs its square. At most
+/// min(length, other entries) pairs come back.
+Eigenpairs mode_basis(const Tensor& tensor, Index mode, Index count);
+/// The same for every singular value whose square exceeds `floor`.
+Eigenpairs mode_basis_above(const Tensor& tensor, Index mode, double floor);
+
+}  // namespace lacuna

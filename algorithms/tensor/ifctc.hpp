@@ -1,0 +1,58 @@
+#pragma once
+
+#include <lacuna/core/algorithm.hpp>
+#include <optional>
+#include <span>
+
+// Imputation with feedback control for tensor completion (Goulart and Favier 2017, Algorithm 1).
+namespace lacuna {
+
+/// What one application of an operator did to the model.
+struct IfctcStep {
+  double distance = 0;       ///< The norm of the new model minus the previous one.
+  double previous_norm = 0;  ///< The norm of the previous model.
+  /// False while a schedule still runs, so that a pause is not taken for convergence.
+  bool may_stop = true;
+  std::optional<Measure> measure;
+};
+
+/// The parsimony-inducing operator P. It owns the model, which starts at zero, in any form it likes.
+class IfctcOperator {
+ public:
+  virtual ~IfctcOperator() = default;
+
+  /// Replaces the model by P(Z), where Z is `corrected` on the observed entries and the model elsewhere.
+  /// `fitted` holds the model on the observed entries: the old one on entry and the new one on return.
+  virtual IfctcStep apply(std::span<const double> corrected, std::span<double> fitted) = 0;
+  [[nodiscard]] virtual ModelPtr model() const = 0;
+};
+
+/// The easy way to an operator: write P on dense tensors.
+class DenseIfctcOperator : public IfctcOperator {
+ public:
+  explicit DenseIfctcOperator(const Observations& data);
+  /// Starts from `start` in place of zero.
+  DenseIfctcOperator(Observations data, Tensor start);
+
+  IfctcStep apply(std::span<const double> corrected, std::span<double> fitted) override;
+  /// The dense model; override it to return factors.
+  [[nodiscard]] ModelPtr model() const override;
+
+ protected:
+  /// Writes P(z) into `projected`, which has z's shape.
+  virtual void project(const Tensor& z, Tensor& projected) = 0;
+
+ private:
+  Observations data_;
+  Tensor model_;
+  Tensor next_;
+};
+
+/// Runs the scheme with the run's `psi`, `tolerance` and `max_iterations`.
+ModelPtr ifctc(Run& run, IfctcOperator& parsimony);
+
+namespace parameter {
+Parameter psi(double fallback);
+}
+
+}  // namespace lacuna

@@ -1,0 +1,26 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+
+lacuna_expose_headers()
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "cli/main\\.cpp$")
+add_library(lacuna STATIC ${sources})
+add_library(lacuna::lacuna ALIAS lacuna)
+target_link_libraries(lacuna
+  PUBLIC lacuna_algorithms nlohmann_json::nlohmann_json fmt::fmt
+  PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
+set_source_files_properties(cli/cli.cpp PROPERTIES COMPILE_DEFINITIONS LACUNA_VERSION="${PROJECT_VERSION}")
+lacuna_set_warnings(lacuna)
+
+# Little of the harness is hot, and -O1 builds it in half the time. The parser of options needs less still.
+target_compile_options(lacuna PRIVATE -O1)
+file(GLOB command_line CONFIGURE_DEPENDS cli/*.cpp)
+set_source_files_properties(${command_line} PROPERTIES COMPILE_OPTIONS -O0)
+file(GLOB hot CONFIGURE_DEPENDS io/*.cpp)
+set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS -O2)
+
+add_executable(lacuna_program cli/main.cpp)
+set_target_properties(lacuna_program PROPERTIES OUTPUT_NAME lacuna)
+target_link_libraries(lacuna_program PRIVATE lacuna)
+lacuna_set_warnings(lacuna_program)
