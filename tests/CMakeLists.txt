@@ -23,3 +23,17 @@ foreach(folder IN LISTS folders)
   lacuna_set_warnings(test_${folder})
   catch_discover_tests(test_${folder} TEST_PREFIX "${folder}: " PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
 endforeach()
+
+# Each test_*.py file is one test. It shows as skipped if pytest skipped any of it and nothing failed.
+include(${PROJECT_SOURCE_DIR}/cmake/python.cmake)
+file(GLOB scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.py)
+if(NOT LACUNA_PYTHON)
+  list(FILTER scripts EXCLUDE REGEX "^python/")
+endif()
+foreach(script IN LISTS scripts)
+  add_test(NAME ${script} COMMAND ${Python_EXECUTABLE} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${script} PROPERTIES
+    ENVIRONMENT "LACUNA=$<TARGET_FILE:lacuna_program>;PYTHONPATH=${PROJECT_BINARY_DIR}/python"
+    SKIP_REGULAR_EXPRESSION "\n([0-9]+ passed, )?[0-9]+ skipped(, [0-9]+ warnings?)? in "
+    LABELS python)
+endforeach()
