@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(simdjson REQUIRED)
 
 lacuna_expose_headers()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -9,7 +10,7 @@ add_library(lacuna STATIC ${sources})
 add_library(lacuna::lacuna ALIAS lacuna)
 target_link_libraries(lacuna
   PUBLIC lacuna_algorithms nlohmann_json::nlohmann_json fmt::fmt
-  PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
+  PRIVATE simdjson::simdjson $<BUILD_INTERFACE:CLI11::CLI11>)
 set_source_files_properties(cli/cli.cpp PROPERTIES COMPILE_DEFINITIONS LACUNA_VERSION="${PROJECT_VERSION}")
 lacuna_set_warnings(lacuna)
 
@@ -17,7 +18,7 @@ lacuna_set_warnings(lacuna)
 target_compile_options(lacuna PRIVATE -O1)
 file(GLOB command_line CONFIGURE_DEPENDS cli/*.cpp)
 set_source_files_properties(${command_line} PROPERTIES COMPILE_OPTIONS -O0)
-file(GLOB hot CONFIGURE_DEPENDS io/*.cpp)
+file(GLOB hot CONFIGURE_DEPENDS io/*.cpp records/parser.cpp)
 set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS -O2)
 
 add_executable(lacuna_program cli/main.cpp)
