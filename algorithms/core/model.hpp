@@ -47,5 +47,7 @@ ModelPtr dense_model(Tensor tensor);
 ModelPtr constant_model(const Shape& shape, double value);
 /// The tensor whose unfolding along `mode` is `matrix`.
 ModelPtr folded_model(ModelPtr matrix, Shape shape, Index mode);
+/// The matrix that folded_model wrapped along `mode`, or null for any other model.
+ModelPtr unfolded_model(const ModelPtr& model, Index mode);
 
 }  // namespace lacuna

@@ -32,6 +32,8 @@ inline Eigen::Map<const Vector> flat(std::span<const double> values) {
   return {values.data(), std::ssize(values)};
 }
 
+inline bool all_finite(std::span<const double> values) { return (flat(values) * 0).sum() == 0; }
+
 /// The same storage as a matrix with `rows` rows.
 template <typename Scalar>
 auto as_matrix(BasicTensor<Scalar>& tensor, Index rows) {

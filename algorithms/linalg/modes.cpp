@@ -1,0 +1,154 @@
+#include <algorithm>
+#include <lacuna/linalg/inner_sum.hpp>
+#include <lacuna/linalg/modes.hpp>
+#include <numeric>
+
+namespace lacuna {
+namespace {
+
+/// Slices thinner than this fill so little of a register that copying to the unfolding is faster.
+constexpr Index kThinSlice = 8;
+
+bool thin_slices(const ModeSplit& split) { return split.before > 1 && split.before < kThinSlice && split.after > 1; }
+
+/// The unfolding as a stack of matrices with `length` rows.
+template <typename Scalar>
+MatrixStack<Scalar> slices_of(const Scalar* data, const ModeSplit& split) {
+  if (split.before == 1) return {{data, split.length, split.after, 1, split.length}};
+  return {{data, split.length, split.before, split.before, 1}, split.after, split.before * split.length};
+}
+
+/// Transposes each of `count` matrices of `rows` x `columns`.
+template <typename Scalar>
+void transpose_slices(const Scalar* from, Index rows, Index columns, Index count, Scalar* to) {
+  for (Index k = 0; k < count; ++k) {
+    Eigen::Map<MatrixOf<Scalar>>(to + k * rows * columns, columns, rows) =
+        Eigen::Map<const MatrixOf<Scalar>>(from + k * rows * columns, rows, columns).transpose();
+  }
+}
+
+template <typename Scalar>
+BasicTensor<Scalar> unfolding_of(const BasicTensor<Scalar>& tensor, const ModeSplit& split) {
+  BasicTensor<Scalar> unfolding;
+  unfolding.resize({split.length, split.columns()});
+  transpose_slices(tensor.data(), split.before, split.length, split.after, unfolding.data());
+  return unfolding;
+}
+
+/// `select` picks eigenpairs of a Gram matrix.
+template <typename Select>
+Eigenpairs basis_from_shorter_side(const Tensor& tensor, Index mode, const Select& select) {
+  const ModeSplit split(tensor.shape(), mode);
+  if (split.length <= split.columns()) return select(mode_gram(tensor, mode));
+  const Matrix unfolding = unfold(tensor, mode);
+  Eigenpairs pairs = select(column_gram(unfolding));
+  pairs.vectors = thin_qr(product(unfolding, pairs.vectors)).q;
+  return pairs;
+}
+
+}  // namespace
+
+Matrix unfold(const Tensor& tensor, Index mode) {
+  const ModeSplit split(tensor.shape(), mode);
+  if (split.before == 1) return as_matrix(tensor, split.length);
+  Matrix unfolding(split.length, split.columns());
+  transpose_slices(tensor.data(), split.before, split.length, split.after, unfolding.data());
+  return unfolding;
+}
+
+Tensor fold(const MatrixIn& unfolding, const Shape& shape, Index mode) {
+  const ModeSplit split(shape, mode);
+  Tensor tensor;
+  tensor.resize(shape);
+  if (split.before == 1) {
+    as_matrix(tensor, split.length) = unfolding;
+    return tensor;
+  }
+  for (Index k = 0; k < split.after; ++k) {
+    as_matrix(tensor, split.before).middleCols(k * split.length, split.length) =
+        unfolding.middleCols(k * split.before, split.before).transpose();
+  }
+  return tensor;
+}
+
+template <typename Scalar>
+void mode_product(const BasicTensor<Scalar>& tensor, const MatrixOf<Scalar>& factor, Op op, Index mode,
+                  BasicTensor<Scalar>& out) {
+  const ModeSplit split(tensor.shape(), mode);
+  Strided<const Scalar> left = op == Op::kPlain ? strided(factor) : strided(factor).transposed();
+  if (left.columns != split.length) throw std::logic_error("mode_product: the sizes do not agree");
+  Shape shape = tensor.shape();
+  shape[mode] = left.rows;
+  out.resize(std::move(shape));
+  if (thin_slices(split)) {
+    BasicTensor<Scalar> unfolded;
+    mode_product(unfolding_of(tensor, split), factor, op, 0, unfolded);
+    transpose_slices(unfolded.data(), left.rows, split.before, split.after, out.data());
+    return;
+  }
+  const MatrixStack<Scalar> slices = slices_of(tensor.data(), split);
+  Strided<Scalar> result{out.data(), left.rows, slices.first.columns, split.before, split.before == 1 ? left.rows : 1};
+  if (slices.count == 1) {
+    parallel_gemm<Scalar>(left, slices.first, result, 1, 0);
+    return;
+  }
+#pragma omp parallel for schedule(static) if (tensor.size() * left.rows >= kParallelWork)
+  for (Index k = 0; k < slices.count; ++k) {
+    Strided<const Scalar> from = slices.first;
+    Strided<Scalar> to = result;
+    from.data += k * slices.step;
+    to.data += k * split.before * left.rows;
+    gemm<Scalar>(left, from, to, 1, 0);
+  }
+}
+
+Tensor mode_product(const Tensor& tensor, const Matrix& factor, Op op, Index mode) {
+  Tensor result;
+  mode_product(tensor, factor, op, mode, result);
+  return result;
+}
+
+Tensor multi_product(const Tensor& tensor, const std::vector<Matrix>& factors, Op op, Index skipped) {
+  std::vector<Index> modes(factors.size());
+  std::iota(modes.begin(), modes.end(), 0);
+  std::erase(modes, skipped);
+  // Taking length a to length b costs b for each entry, so ascending 1 / a - 1 / b is the cheapest order.
+  std::ranges::stable_sort(modes, {}, [&](Index mode) {
+    const auto new_length = static_cast<double>(op == Op::kPlain ? factors[mode].rows() : factors[mode].cols());
+    return 1 / std::max(static_cast<double>(tensor.shape()[mode]), 0.5) - 1 / std::max(new_length, 0.5);
+  });
+  if (modes.empty()) return tensor;
+  Tensor result = mode_product(tensor, factors[modes.front()], op, modes.front());
+  for (const Index mode : std::span(modes).subspan(1)) result = mode_product(result, factors[mode], op, mode);
+  return result;
+}
+
+template <typename Scalar>
+Matrix mode_gram(const BasicTensor<Scalar>& tensor, Index mode) {
+  const ModeSplit split(tensor.shape(), mode);
+  if (thin_slices(split)) return mode_gram(unfolding_of(tensor, split), 0);
+  const MatrixStack<Scalar> slices = slices_of(tensor.data(), split);
+  return inner_sum(slices, slices);
+}
+
+Matrix mode_inner(const Tensor& a, const Tensor& b, Index mode) {
+  const ModeSplit a_split(a.shape(), mode);
+  const ModeSplit b_split(b.shape(), mode);
+  if (thin_slices(a_split)) return mode_inner(unfolding_of(a, a_split), unfolding_of(b, b_split), 0);
+  return inner_sum(slices_of(a.data(), a_split), slices_of(b.data(), b_split));
+}
+
+Eigenpairs mode_basis(const Tensor& tensor, Index mode, Index count) {
+  return basis_from_shorter_side(tensor, mode, [&](const Matrix& gram) { return leading_eigenpairs(gram, count); });
+}
+
+Eigenpairs mode_basis_above(const Tensor& tensor, Index mode, double floor) {
+  return basis_from_shorter_side(tensor, mode, [&](const Matrix& gram) { return eigenpairs_above(gram, floor); });
+}
+
+template void mode_product(const BasicTensor<float>&, const MatrixOf<float>&, Op, Index, BasicTensor<float>&);
+template void mode_product(const Tensor&, const Matrix&, Op, Index, Tensor&);
+template Matrix mode_gram(const BasicTensor<float>&, Index);
+template Matrix mode_gram(const Tensor&, Index);
+
+}  // namespace lacuna
