@@ -20,7 +20,9 @@ template <typename Scalar>
 void pack_panels(Strided<const Scalar> a, Scalar* panels) {
   constexpr Index kWidth = simd::kWidth<Scalar>;
   const Index whole = a.rows / kWidth;
-  const auto place = [&](Index panel, Index column) { return panels + (panel * a.columns + column) * kWidth; };
+  const auto place = [&](Index panel, Index column) {
+    return panels + (panel * a.columns + column) * kWidth;
+  };
   const auto copy_slowly = [&](Index panel, Index first_column) {
     const Index height = std::min(kWidth, a.rows - panel * kWidth);
     for (Index p = first_column; p < a.columns; ++p) simd::store(place(panel, p), simd::broadcast(Scalar{0}));
@@ -30,7 +32,8 @@ void pack_panels(Strided<const Scalar> a, Scalar* panels) {
   };
   if (a.row_stride == 1) {
     for (Index p = 0; p < a.columns; ++p) {
-      for (Index panel = 0; panel < whole; ++panel) simd::store(place(panel, p), simd::load(a.at(panel * kWidth, p)));
+      for (Index panel = 0; panel < whole; ++panel)
+        simd::store(place(panel, p), simd::load(a.at(panel * kWidth, p)));
     }
     if (whole * kWidth < a.rows) copy_slowly(whole, 0);
     return;
@@ -40,7 +43,7 @@ void pack_panels(Strided<const Scalar> a, Scalar* panels) {
     if (a.columns < kWidth) copy_slowly(panel, 0);
     for (Index next = 0; next < a.columns && a.columns >= kWidth; next += kWidth) {
       const Index p = std::min(next, a.columns - kWidth);
-      Eigen::internal::PacketBlock<simd::Packet<Scalar>, kWidth> square;
+      simd::Square<Scalar> square;
       for (Index i = 0; i < kWidth; ++i) {
         square.packet[i] = i < height ? simd::load(a.at(panel * kWidth + i, p)) : simd::broadcast(Scalar{0});
       }
@@ -59,8 +62,8 @@ void store_part(const simd::Packet<Scalar>& packet, Scalar* to, Index count, Ind
 }
 
 template <typename Scalar, Index Height, Index Columns>
-void multiply_tile(const Scalar* panels, const Strided<const Scalar>& b, const Strided<Scalar>& c, Scalar alpha,
-                   Scalar beta) {
+void multiply_tile(const Scalar* panels, const Strided<const Scalar>& b, const Strided<Scalar>& c,
+                   Scalar alpha, Scalar beta) {
   constexpr Index kWidth = simd::kWidth<Scalar>;
   simd::Packets<Scalar, Height * Columns> sums;
 #pragma GCC unroll 32
@@ -75,7 +78,8 @@ void multiply_tile(const Scalar* panels, const Strided<const Scalar>& b, const S
     for (Index j = 0; j < Columns; ++j) {
       const auto factor = simd::broadcast(b_row[j * b.column_stride]);
 #pragma GCC unroll 8
-      for (Index v = 0; v < Height; ++v) sums[j * Height + v] = simd::pmadd(column[v], factor, sums[j * Height + v]);
+      for (Index v = 0; v < Height; ++v)
+        sums[j * Height + v] = simd::pmadd(column[v], factor, sums[j * Height + v]);
     }
   }
   const Strided<Scalar> out = c;
@@ -98,7 +102,8 @@ void multiply_tile(const Scalar* panels, const Strided<const Scalar>& b, const S
   for (Index v = whole; v < Height; ++v) {
     const Index count = std::min(kWidth, out.rows - v * kWidth);
 #pragma GCC unroll 1
-    for (Index j = 0; j < Columns; ++j) store_part(rest[j * Height + v], out.at(v * kWidth, j), count, out.row_stride, beta);
+    for (Index j = 0; j < Columns; ++j)
+      store_part(rest[j * Height + v], out.at(v * kWidth, j), count, out.row_stride, beta);
   }
 }
 
@@ -109,10 +114,11 @@ constexpr auto tile_kernels(std::integer_sequence<Index, Sizes...> /*sizes*/) {
 
 /// One packed block of `a`, whose first row is `first_row` of the whole, times `b`.
 template <typename Scalar>
-void multiply_block(const Scalar* panels, Strided<const Scalar> b, Strided<Scalar> c, Scalar alpha, Scalar beta,
-                    bool lower, Index first_row) {
+void multiply_block(const Scalar* panels, Strided<const Scalar> b, Strided<Scalar> c, Scalar alpha,
+                    Scalar beta, bool lower, Index first_row) {
   constexpr Index kWidth = simd::kWidth<Scalar>;
-  static constexpr auto kKernels = tile_kernels<Scalar>(std::make_integer_sequence<Index, kTilePackets * kTileColumns>());
+  static constexpr auto kKernels =
+      tile_kernels<Scalar>(std::make_integer_sequence<Index, kTilePackets * kTileColumns>());
   const Index packets = simd::packets_for<Scalar>(c.rows);
   for (Index j = 0; j < c.columns; j += kTileColumns) {
     const Index columns = std::min(kTileColumns, c.columns - j);
@@ -121,9 +127,9 @@ void multiply_block(const Scalar* panels, Strided<const Scalar> b, Strided<Scala
       const Index left = packets - v;
       const Index height = left == kTilePackets + 1 ? (left + 1) / 2 : std::min(kTilePackets, left);
       const Index rows = std::min(height * kWidth, c.rows - v * kWidth);
-      kKernels[(height - 1) * kTileColumns + columns - 1](panels + v * b.rows * kWidth, b.middle_columns(j, columns),
-                                                          c.middle_rows(v * kWidth, rows).middle_columns(j, columns),
-                                                          alpha, beta);
+      kKernels[(height - 1) * kTileColumns + columns - 1](
+          panels + v * b.rows * kWidth, b.middle_columns(j, columns),
+          c.middle_rows(v * kWidth, rows).middle_columns(j, columns), alpha, beta);
       v += height;
     }
   }
@@ -145,7 +151,8 @@ Index even_share(Index total, Index most) {
 }  // namespace
 
 template <typename Scalar>
-void gemm(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c, Scalar alpha, Scalar beta, bool lower) {
+void gemm(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c, Scalar alpha, Scalar beta,
+          bool lower) {
   constexpr Index kWidth = simd::kWidth<Scalar>;
   if (!lower && gemm_cost(b.transposed(), c.transposed()) < gemm_cost(a, c)) {
     a = std::exchange(b, a.transposed()).transposed();
@@ -159,14 +166,15 @@ void gemm(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c, S
     for (Index p = 0; p == 0 || p < a.columns; p += block_depth) {
       const Index depth = std::min(block_depth, a.columns - p);
       pack_panels(a.middle_rows(i, rows).middle_columns(p, depth), panels.data());
-      multiply_block(panels.data(), b.middle_rows(p, depth), c.middle_rows(i, rows), alpha, p == 0 ? beta : Scalar{1},
-                     lower, i);
+      multiply_block(panels.data(), b.middle_rows(p, depth), c.middle_rows(i, rows), alpha,
+                     p == 0 ? beta : Scalar{1}, lower, i);
     }
   }
 }
 
 template <typename Scalar>
-void parallel_gemm(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c, Scalar alpha, Scalar beta) {
+void parallel_gemm(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c, Scalar alpha,
+                   Scalar beta) {
   if (c.rows * c.columns * a.columns < kParallelWork || omp_get_max_threads() == 1) {
     gemm(a, b, c, alpha, beta);
     return;
@@ -174,7 +182,8 @@ void parallel_gemm(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Sca
 #pragma omp parallel
   {
     const Index total = std::max(c.rows, c.columns);
-    const Index share = simd::packets_for<Scalar>((total - 1) / omp_get_num_threads() + 1) * simd::kWidth<Scalar>;
+    const Index share =
+        simd::packets_for<Scalar>((total - 1) / omp_get_num_threads() + 1) * simd::kWidth<Scalar>;
     const Index first = std::min(total, share * omp_get_thread_num());
     const Index count = std::min(share, total - first);
     if (c.rows > c.columns) {

@@ -44,6 +44,13 @@ struct Packets {
   Packet<Scalar> packets[Count];  // NOLINT(modernize-avoid-c-arrays)
 };
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wignored-attributes"  // Eigen names its packets this way itself.
+/// As many registers as each has lanes, for Eigen's ptranspose.
+template <typename Scalar>
+struct Square : Eigen::internal::PacketBlock<Packet<Scalar>, kWidth<Scalar>> {};
+#pragma GCC diagnostic pop
+
 /// Whole packets needed for `count` numbers.
 template <typename Scalar>
 constexpr Index packets_for(Index count) {
