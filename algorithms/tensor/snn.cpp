@@ -1,0 +1,119 @@
+#include <cmath>
+#include <lacuna/linalg/modes.hpp>
+#include <lacuna/methods.hpp>
+#include <lacuna/tensor/nuclear_splitting.hpp>
+#include <lacuna/tensor/stretches.hpp>
+
+namespace lacuna {
+namespace {
+
+/// The gap costs about two iterations.
+constexpr Index kIterationsPerGap = 10;
+
+/// ADMM with a fixed penalty eta. A term's multiplier is eta (input - shrunk).
+class SnnSplitting {
+ public:
+  SnnSplitting(const Observations& data, double eta) : data_(data), eta_(eta), estimate_(data.shape()) {
+    for (Index mode = 0; mode < data.order(); ++mode) terms_.push_back({.mode = mode});
+    terms_ = essential_terms(data.shape(), std::move(terms_));
+  }
+
+  void iterate() {
+    for_each_stretch(data_, [this](const Stretch& stretch) { update_estimate(stretch); });
+    for (NuclearTerm& term : terms_) term.shrink(1 / eta_);
+  }
+
+  /// One minus the ratio of the dual objective to the primal.
+  double duality_gap() {
+    double primal = 0;
+    double dual = 0;
+    double excess = 1;
+    for (const NuclearTerm& term : terms_) {
+      const Index length = data_.shape()[term.mode];
+      primal += mode_basis(estimate_, term.mode, length).values.cwiseMax(0).cwiseSqrt().sum();
+      dual_point_.resize(data_.shape());
+      dual +=
+          sum_over_stretches(data_, [&](const Stretch& stretch) { return set_dual_point(stretch, term); });
+      excess = std::max(excess, std::sqrt(mode_basis(dual_point_, term.mode, 1).values[0]));
+    }
+    return 1 - dual / (excess * primal);
+  }
+
+  [[nodiscard]] Index term_count() const { return std::ssize(terms_); }
+  [[nodiscard]] ModelPtr model() const { return dense_model(estimate_); }
+
+ private:
+  void update_estimate(const Stretch& stretch) {
+    Stretch::Values estimate = Stretch::Values::Zero(stretch.length);
+    for (const NuclearTerm& term : terms_) estimate += 2 * stretch.of(term.shrunk) - stretch.of(term.input);
+    estimate *= 1 / static_cast<double>(terms_.size());
+    stretch.put_observed(estimate);
+    stretch.of(estimate_) = estimate;
+    for (NuclearTerm& term : terms_) stretch.of(term.input) += estimate - stretch.of(term.shrunk);
+  }
+
+  /// The term's multiplier, moved so that all sum to zero in the gaps. Returns its inner product with the
+  /// data.
+  double set_dual_point(const Stretch& stretch, const NuclearTerm& term) {
+    const Stretch::Values own = eta_ * (stretch.of(term.input) - stretch.of(term.shrunk));
+    Stretch::Values sum = Stretch::Values::Zero(stretch.length);
+    for (const NuclearTerm& other : terms_) sum += stretch.of(other.input) - stretch.of(other.shrunk);
+    double inner = 0;
+    for (std::size_t entry = 0; entry < stretch.offsets.size(); ++entry) {
+      const Index place = stretch.offsets[entry] - stretch.begin;
+      sum[place] = 0;
+      inner += own[place] * stretch.values[entry];
+    }
+    stretch.of(dual_point_) = own - eta_ / static_cast<double>(terms_.size()) * sum;
+    return inner;
+  }
+
+  Observations data_;
+  double eta_;
+  std::vector<NuclearTerm> terms_;
+  Tensor estimate_;
+  Tensor dual_point_;
+};
+
+ModelPtr solve_snn(Run& run) {
+  const Observations& data = run.data();
+  const double scatter = (flat(data.values()).array() - data.mean()).square().sum();
+  const double deviation = std::sqrt(scatter / static_cast<double>(data.count() - 1));
+  SnnSplitting splitting(data, run.setting_or("eta", 1 / (10 * deviation)));
+  double gap = 1;
+  while (run.next()) {
+    splitting.iterate();
+    run.count_work("svd", static_cast<double>(splitting.term_count()));
+    if (run.iteration() % kIterationsPerGap == 0) gap = std::abs(splitting.duality_gap());
+    run.report(gap, [&] { return splitting.model(); });
+    if (gap < run.tolerance()) run.stop(StopReason::kConverged);
+  }
+  return splitting.model();
+}
+
+}  // namespace
+
+Algorithm methods::snn() {
+  return {
+      .name = "snn",
+      .description =
+          {.purpose = "Minimises the sum of the unfoldings' nuclear norms, by ADMM with a fixed penalty",
+           .when_to_pick = "When the convex optimum is wanted with a certificate. `halrtc` solves the same "
+                           "problem in fewer iterations, without one.",
+           .citation =
+               "Tomioka, Hayashi and Kashima, Estimation of low-rank tensors via convex optimization, "
+               "arXiv:1010.0789, 2011 (the constraint model)",
+           .departures = {"The duality gap is tested every 10th iteration, not every one.",
+                          "The dual point is scaled by the largest spectral norm of all modes, which keeps "
+                          "it feasible; the authors' code uses the last mode's.",
+                          "Observations are fitted exactly: the variant for noise is left out.",
+                          "Modes of length 1 carry no penalty."}},
+      .parameters = {parameter::derived_real("eta", "1 / (10 x the observed values' standard deviation)",
+                                             Range::above(0),
+                                             "ADMM penalty, in the inverse of the data's units"),
+                     parameter::max_iterations(2000), parameter::tolerance(1e-3, "the relative duality gap")},
+      .memory = nuclear_splitting_memory,
+      .solve = solve_snn};
+}
+
+}  // namespace lacuna
