@@ -1,0 +1,137 @@
+"""Filling the gaps of an array."""
+
+import json
+import math
+import os
+import sys
+import warnings
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._inputs import Floats, is_sparse, observations_of, offsets_of, parameter_texts
+
+# 800 MB as a dense array.
+_MOST_ENTRIES_FROM_SPARSE = 10**8
+
+
+@dataclass(frozen=True)
+class Factors:
+    """A model as named arrays. A `blend` or a `folded` model holds others in `children`."""
+
+    form: str
+    shape: tuple[int, ...]
+    arrays: dict[str, Floats]
+    children: list["Factors"]
+
+
+def _factors_of(parts: dict[str, Any]) -> Factors:
+    children = [_factors_of(child) for child in parts["children"]]
+    return Factors(parts["form"], tuple(parts["shape"]), parts["arrays"], children)
+
+
+class Model:
+    """A fitted model, before the observed entries are put back."""
+
+    def __init__(self, predictor: _core.Predictor) -> None:
+        self._predictor = predictor
+
+    @cached_property
+    def factors(self) -> Factors:
+        return _factors_of(self._predictor.parts())
+
+    def predict(self, indices: Any) -> Floats:
+        """The entries at `indices`: a tuple as `numpy.nonzero` gives, or one row of indices per entry."""
+        offsets = offsets_of(indices, self._predictor.shape)
+        return self._predictor.at(offsets.ravel()).reshape(offsets.shape)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes an .npz file for `load_model` or the command line."""
+        self._predictor.save(path)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """What `complete` returns."""
+
+    #: The completed data in the form of the input, or the entries asked for with `at`.
+    #: None for sparse input of more than 1e8 entries: ask `model.predict` for those wanted.
+    data: Any = field(repr=False)
+    model: Model = field(repr=False)
+    #: As `lacuna complete --summary` writes it.
+    summary: dict[str, Any]
+
+    @property
+    def factors(self) -> Factors:
+        return self.model.factors
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Reads a model that `Model.save` or the command line wrote."""
+    return Model(_core.Predictor(path))
+
+
+def complete(
+    x: Any,
+    algorithm: str = "auto",
+    *,
+    at: Any = None,
+    seed: int = 0,
+    threads: int = 0,
+    bounds: tuple[float, float] = (-math.inf, math.inf),
+    fallback: str = "",
+    time_limit: float | None = None,
+    holdout: bool = False,
+    verbose: bool = False,
+    **parameters: Any,
+) -> Result:
+    """Fills the gaps of a matrix or tensor. `x` is never changed.
+
+    Args:
+        x: An array with NaN at the gaps, a masked array, a SciPy sparse matrix or a pandas frame.
+        algorithm: A name from `algorithms()`.
+        at: The only entries wanted, as for `Model.predict`.
+        seed: Feeds every random draw.
+        threads: 0 takes every core.
+        bounds: Filled values are kept within these.
+        fallback: The algorithm for entries that no observation bears on. Without one they stay missing.
+        time_limit: In seconds. The estimate so far is kept.
+        holdout: Measures `expected_rmse` by a second fit, for algorithms that do not estimate it.
+        verbose: Prints to standard error what the command line would.
+        parameters: The algorithm's own, such as `rank=5` or `rank=(4, 4, 2)`.
+
+    Raises:
+        InputError: A ValueError, for bad data or parameters.
+        RuntimeError: If the algorithm diverges.
+        KeyboardInterrupt: On Ctrl-C. Its attribute `result` holds the estimate so far.
+    """
+    data, restore = observations_of(x)
+    offsets = None if at is None else offsets_of(at, data.shape)
+    model_only = at is None and is_sparse(x) and math.prod(data.shape) > _MOST_ENTRIES_FROM_SPARSE
+    done = _core.complete(
+        data,
+        algorithm,
+        parameter_texts(parameters),
+        at=np.empty(0, np.intp) if model_only else None if offsets is None else offsets.ravel(),
+        seed=seed,
+        threads=threads,
+        bounds=bounds,
+        fallback=fallback,
+        time_limit=time_limit,
+        holdout=holdout,
+        say=lambda line: print(line, file=sys.stderr) if verbose else None,
+    )
+    if offsets is not None:
+        filled = done["filled"].reshape(offsets.shape)
+    else:
+        filled = None if model_only else restore(done["filled"])
+    result = Result(filled, Model(done["predictor"]), json.loads(done["summary"]))
+    if interruption := done["interruption"]:
+        interruption.result = result
+        raise interruption
+    for warning in done["warnings"]:
+        warnings.warn(warning, stacklevel=2)
+    return result

@@ -1,0 +1,105 @@
+"""Turns users' containers into what the library takes, and its answers back into them."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._core import InputError, Observations
+
+Floats = NDArray[np.float64]
+Restore = Callable[[Floats], Any]
+
+
+def observations_of(x: Any) -> tuple[Observations, Restore]:
+    """The known entries of `x`, and the way to put a filled array into the form of `x`."""
+    if is_sparse(x):
+        return _sparse_observations(x), np.asarray
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(x, pandas.DataFrame):
+        return _frame_observations(x, pandas)
+    if np.ma.isMaskedArray(x):
+        return Observations(floats_of(x)), lambda filled: np.ma.masked_invalid(filled, copy=False)
+    return Observations(floats_of(x)), np.asarray
+
+
+def is_sparse(x: Any) -> bool:
+    # Whoever holds such a matrix has imported SciPy; nobody else should wait for it.
+    sparse = sys.modules.get("scipy.sparse")
+    return bool(sparse and sparse.issparse(x))
+
+
+def floats_of(x: Any) -> Floats:
+    """`x` as real numbers, with NaN under any mask."""
+    array = np.asanyarray(x)
+    if array.dtype.kind not in "biufO":
+        raise InputError(f"the data have type {array.dtype}; real numbers are needed")
+    floats = array.astype(np.float64, order="F", copy=False)
+    return np.asarray(floats.filled(np.nan) if isinstance(floats, np.ma.MaskedArray) else floats)
+
+
+def offsets_of(indices: Any, shape: Sequence[int]) -> NDArray[np.intp]:
+    """Column-major offsets, from a tuple with each mode's indices or from one row of indices per entry."""
+    by_mode = indices if isinstance(indices, tuple) else tuple(np.transpose(indices))
+    if len(by_mode) != len(shape):
+        raise InputError(f"an entry has {len(shape)} indices, not {len(by_mode)}")
+    try:
+        return np.asarray(np.ravel_multi_index(by_mode, tuple(shape), order="F"))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"indices must be integers from 0, within the shape {tuple(shape)}: {error}") from None
+
+
+def parameter_texts(parameters: Mapping[str, Any]) -> dict[str, str]:
+    """Each value as `--set` takes it, so that the library parses and checks it. None leaves one out."""
+    return {name: _text(value) for name, value in parameters.items() if value is not None}
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return ",".join(map(_text, value))
+    return str(value)
+
+
+def _sparse_observations(matrix: Any) -> Observations:
+    entries = matrix.tocoo()
+    values = floats_of(entries.data)
+    known = ~np.isnan(values)
+    # SciPy has `coords`, and orders above 2, from version 1.13.
+    indices = entries.coords if entries.ndim != 2 else (entries.row, entries.col)
+    return Observations(entries.shape, offsets_of(indices, entries.shape)[known], values[known])
+
+
+def _frame_observations(frame: Any, pandas: Any) -> tuple[Observations, Restore]:
+    kinds = [dtype.kind for dtype in frame.dtypes]
+    is_data = np.array([kind in "biuf" or _holds_numbers(frame.iloc[:, i], pandas) for i, kind in enumerate(kinds)], bool)
+    numbers = frame.iloc[:, is_data]
+    if "O" in kinds:
+        numbers = numbers.apply(pandas.to_numeric)
+
+    def restore(filled: Floats) -> Any:
+        result = pandas.DataFrame(filled, index=frame.index)
+        for place in np.flatnonzero(~is_data):
+            result.insert(int(place), f"label {place}", frame.iloc[:, place].array)
+        return result.set_axis(frame.columns, axis="columns")
+
+    return Observations(numbers.to_numpy(dtype=np.float64, na_value=np.nan)), restore
+
+
+def _holds_numbers(column: Any, pandas: Any) -> bool:
+    """Whether a column of another type holds numbers, as opposed to labels or dates."""
+    if column.dtype.kind in "mM" or column.dtype == "category":
+        return False
+    numbers = pandas.to_numeric(column.astype(object), errors="coerce")
+    if numbers.dtype.kind == "c":
+        raise InputError(f"column {column.name!r} is complex; real numbers are needed")
+    texts = column[numbers.isna() & column.notna()]
+    if len(texts) and numbers.notna().any():
+        raise InputError(
+            f"column {column.name!r} mixes numbers with text, such as {texts.iloc[0]!r} in row {texts.index[0]!r}; "
+            "replace the text with NaN, or make the column the index"
+        )
+    return len(texts) == 0
