@@ -48,7 +48,9 @@ def offsets_of(indices: Any, shape: Sequence[int]) -> NDArray[np.intp]:
     try:
         return np.asarray(np.ravel_multi_index(by_mode, tuple(shape), order="F"))
     except (TypeError, ValueError) as error:
-        raise InputError(f"indices must be integers from 0, within the shape {tuple(shape)}: {error}") from None
+        raise InputError(
+            f"indices must be integers from 0, within the shape {tuple(shape)}: {error}"
+        ) from None
 
 
 def parameter_texts(parameters: Mapping[str, Any]) -> dict[str, str]:
@@ -75,7 +77,9 @@ def _sparse_observations(matrix: Any) -> Observations:
 
 def _frame_observations(frame: Any, pandas: Any) -> tuple[Observations, Restore]:
     kinds = [dtype.kind for dtype in frame.dtypes]
-    is_data = np.array([kind in "biuf" or _holds_numbers(frame.iloc[:, i], pandas) for i, kind in enumerate(kinds)], bool)
+    is_data = np.array(
+        [kind in "biuf" or _holds_numbers(frame.iloc[:, i], pandas) for i, kind in enumerate(kinds)], bool
+    )
     numbers = frame.iloc[:, is_data]
     if "O" in kinds:
         numbers = numbers.apply(pandas.to_numeric)

@@ -106,7 +106,9 @@ def test_chosen_entries_factors_and_a_saved_model_agree(tmp_path):
     left, right = result.factors.arrays.values()
     assert (left @ right.T)[hidden] == pytest.approx(result.data)
     result.model.save(tmp_path / "model.npz")
-    assert np.array_equal(lacuna.load_model(tmp_path / "model.npz").predict(np.transpose(hidden)), result.data)
+    assert np.array_equal(
+        lacuna.load_model(tmp_path / "model.npz").predict(np.transpose(hidden)), result.data
+    )
 
 
 def test_an_empty_column_stays_missing_with_a_warning():
