@@ -9,7 +9,9 @@ namespace {
 /// Slices thinner than this fill so little of a register that copying to the unfolding is faster.
 constexpr Index kThinSlice = 8;
 
-bool thin_slices(const ModeSplit& split) { return split.before > 1 && split.before < kThinSlice && split.after > 1; }
+bool thin_slices(const ModeSplit& split) {
+  return split.before > 1 && split.before < kThinSlice && split.after > 1;
+}
 
 /// The unfolding as a stack of matrices with `length` rows.
 template <typename Scalar>
@@ -36,11 +38,11 @@ BasicTensor<Scalar> unfolding_of(const BasicTensor<Scalar>& tensor, const ModeSp
 }
 
 /// `select` picks eigenpairs of a Gram matrix.
-template <typename Select>
-Eigenpairs basis_from_shorter_side(const Tensor& tensor, Index mode, const Select& select) {
+template <typename Scalar, typename Select>
+Eigenpairs basis_from_shorter_side(const BasicTensor<Scalar>& tensor, Index mode, const Select& select) {
   const ModeSplit split(tensor.shape(), mode);
   if (split.length <= split.columns()) return select(mode_gram(tensor, mode));
-  const Matrix unfolding = unfold(tensor, mode);
+  const Matrix unfolding = unfold(converted<double>(tensor), mode);
   Eigenpairs pairs = select(column_gram(unfolding));
   pairs.vectors = thin_qr(product(unfolding, pairs.vectors)).q;
   return pairs;
@@ -80,6 +82,7 @@ void mode_product(const BasicTensor<Scalar>& tensor, const MatrixOf<Scalar>& fac
   Shape shape = tensor.shape();
   shape[mode] = left.rows;
   out.resize(std::move(shape));
+  if (out.size() == 0) return;
   if (thin_slices(split)) {
     BasicTensor<Scalar> unfolded;
     mode_product(unfolding_of(tensor, split), factor, op, 0, unfolded);
@@ -87,7 +90,8 @@ void mode_product(const BasicTensor<Scalar>& tensor, const MatrixOf<Scalar>& fac
     return;
   }
   const MatrixStack<Scalar> slices = slices_of(tensor.data(), split);
-  Strided<Scalar> result{out.data(), left.rows, slices.first.columns, split.before, split.before == 1 ? left.rows : 1};
+  Strided<Scalar> result{out.data(), left.rows, slices.first.columns, split.before,
+                         split.before == 1 ? left.rows : 1};
   if (slices.count == 1) {
     parallel_gemm<Scalar>(left, slices.first, result, 1, 0);
     return;
@@ -108,18 +112,31 @@ Tensor mode_product(const Tensor& tensor, const Matrix& factor, Op op, Index mod
   return result;
 }
 
-Tensor multi_product(const Tensor& tensor, const std::vector<Matrix>& factors, Op op, Index skipped) {
+template <typename Scalar>
+void multi_product(const BasicTensor<Scalar>& tensor, const std::vector<Matrix>& factors, Op op,
+                   BasicTensor<Scalar>& out, BasicTensor<Scalar>& scratch, Index skipped) {
   std::vector<Index> modes(factors.size());
   std::iota(modes.begin(), modes.end(), 0);
   std::erase(modes, skipped);
   // Taking length a to length b costs b for each entry, so ascending 1 / a - 1 / b is the cheapest order.
   std::ranges::stable_sort(modes, {}, [&](Index mode) {
-    const auto new_length = static_cast<double>(op == Op::kPlain ? factors[mode].rows() : factors[mode].cols());
+    const auto new_length =
+        static_cast<double>(op == Op::kPlain ? factors[mode].rows() : factors[mode].cols());
     return 1 / std::max(static_cast<double>(tensor.shape()[mode]), 0.5) - 1 / std::max(new_length, 0.5);
   });
-  if (modes.empty()) return tensor;
-  Tensor result = mode_product(tensor, factors[modes.front()], op, modes.front());
-  for (const Index mode : std::span(modes).subspan(1)) result = mode_product(result, factors[mode], op, mode);
+  if (modes.empty()) out = tensor;
+  const BasicTensor<Scalar>* from = &tensor;
+  for (std::size_t k = 0; k < modes.size(); ++k) {
+    BasicTensor<Scalar>& to = (modes.size() - k) % 2 == 1 ? out : scratch;
+    mode_product<Scalar>(*from, factors[modes[k]].template cast<Scalar>(), op, modes[k], to);
+    from = &to;
+  }
+}
+
+Tensor multi_product(const Tensor& tensor, const std::vector<Matrix>& factors, Op op, Index skipped) {
+  Tensor result;
+  Tensor scratch;
+  multi_product(tensor, factors, op, result, scratch, skipped);
   return result;
 }
 
@@ -131,7 +148,8 @@ Matrix mode_gram(const BasicTensor<Scalar>& tensor, Index mode) {
   return inner_sum(slices, slices);
 }
 
-Matrix mode_inner(const Tensor& a, const Tensor& b, Index mode) {
+template <typename Scalar>
+Matrix mode_inner(const BasicTensor<Scalar>& a, const BasicTensor<Scalar>& b, Index mode) {
   const ModeSplit a_split(a.shape(), mode);
   const ModeSplit b_split(b.shape(), mode);
   if (thin_slices(a_split)) return mode_inner(unfolding_of(a, a_split), unfolding_of(b, b_split), 0);
@@ -139,16 +157,26 @@ Matrix mode_inner(const Tensor& a, const Tensor& b, Index mode) {
 }
 
 Eigenpairs mode_basis(const Tensor& tensor, Index mode, Index count) {
-  return basis_from_shorter_side(tensor, mode, [&](const Matrix& gram) { return leading_eigenpairs(gram, count); });
+  return basis_from_shorter_side(tensor, mode,
+                                 [&](const Matrix& gram) { return leading_eigenpairs(gram, count); });
 }
 
-Eigenpairs mode_basis_above(const Tensor& tensor, Index mode, double floor) {
-  return basis_from_shorter_side(tensor, mode, [&](const Matrix& gram) { return eigenpairs_above(gram, floor); });
+template <typename Scalar>
+Eigenpairs mode_basis_above(const BasicTensor<Scalar>& tensor, Index mode, double floor) {
+  return basis_from_shorter_side(tensor, mode,
+                                 [&](const Matrix& gram) { return eigenpairs_above(gram, floor); });
 }
 
 template void mode_product(const BasicTensor<float>&, const MatrixOf<float>&, Op, Index, BasicTensor<float>&);
 template void mode_product(const Tensor&, const Matrix&, Op, Index, Tensor&);
 template Matrix mode_gram(const BasicTensor<float>&, Index);
 template Matrix mode_gram(const Tensor&, Index);
+template Matrix mode_inner(const BasicTensor<float>&, const BasicTensor<float>&, Index);
+template Matrix mode_inner(const Tensor&, const Tensor&, Index);
+template void multi_product(const BasicTensor<float>&, const std::vector<Matrix>&, Op, BasicTensor<float>&,
+                            BasicTensor<float>&, Index);
+template void multi_product(const Tensor&, const std::vector<Matrix>&, Op, Tensor&, Tensor&, Index);
+template Eigenpairs mode_basis_above(const BasicTensor<float>&, Index, double);
+template Eigenpairs mode_basis_above(const Tensor&, Index, double);
 
 }  // namespace lacuna

@@ -27,6 +27,27 @@ class IfctcOperator {
   [[nodiscard]] virtual ModelPtr model() const = 0;
 };
 
+/// A dense model and its step, for operators that choose their own precision.
+template <typename Scalar>
+class DenseIterate {
+ public:
+  /// Writes P(z) into the second tensor, which has z's shape.
+  using Projection = std::function<void(const BasicTensor<Scalar>& z, BasicTensor<Scalar>&)>;
+
+  /// The arrays count in multiples of `unit`, so that single precision has the range for any data.
+  DenseIterate(Observations data, BasicTensor<Scalar> start, double unit = 1);
+
+  /// As IfctcOperator::apply, in the data's units.
+  IfctcStep advance(std::span<const double> corrected, std::span<double> fitted, const Projection& project);
+  [[nodiscard]] const BasicTensor<Scalar>& model() const { return model_; }
+
+ private:
+  Observations data_;
+  double unit_;
+  BasicTensor<Scalar> model_;
+  BasicTensor<Scalar> next_;
+};
+
 /// The easy way to an operator: write P on dense tensors.
 class DenseIfctcOperator : public IfctcOperator {
  public:
@@ -43,9 +64,7 @@ class DenseIfctcOperator : public IfctcOperator {
   virtual void project(const Tensor& z, Tensor& projected) = 0;
 
  private:
-  Observations data_;
-  Tensor model_;
-  Tensor next_;
+  DenseIterate<double> iterate_;
 };
 
 /// Runs the scheme with the run's `psi`, `tolerance` and `max_iterations`.

@@ -1,0 +1,171 @@
+#include <algorithm>
+#include <cmath>
+#include <lacuna/linalg/modes.hpp>
+#include <lacuna/methods.hpp>
+#include <lacuna/models/factored.hpp>
+#include <lacuna/tensor/ifctc.hpp>
+
+namespace lacuna {
+namespace {
+
+/// Truncated HOSVD. Z is the model plus a correction S on the observed entries. While S is large, the bases
+/// come from Z's Gram matrices. Once it is small they barely move, and one step of subspace iteration finds
+/// them from thin products with S alone, which single precision serves at any accuracy of the model.
+class HardThresholding final : public IfctcOperator {
+ public:
+  HardThresholding(Run& run, std::vector<Index> ranks, bool tracked)
+      : run_(run),
+        ranks_(std::move(ranks)),
+        tracked_(tracked),
+        dense_(run.data().shape()),
+        gaps_(ranks_.size()) {}
+
+  IfctcStep apply(std::span<const double> corrected, std::span<double> fitted) override {
+    const double correction = (flat(corrected) - flat(fitted)).norm();
+    const Tensor old_core = core_;
+    const std::vector<Matrix> old_factors = factors_;
+    if (correction > 0 && can_track(correction * correction)) {
+      track(corrected, fitted, correction);
+    } else {
+      decompose(corrected, correction * correction);
+    }
+    multi_product(core_, factors_, Op::kPlain, dense_, scratch_);
+    const std::span<const Index> offsets = run_.data().offsets();
+#pragma omp parallel for schedule(static) if (offsets.size() > kSharedEntries)
+    for (std::size_t k = 0; k < offsets.size(); ++k) fitted[k] = dense_[offsets[k]];
+    if (old_factors.empty()) return {.distance = flat(core_).norm()};
+    return {.distance = distance_from(old_core, old_factors), .previous_norm = flat(old_core).norm()};
+  }
+
+  [[nodiscard]] ModelPtr model() const override { return tucker_model(core_, factors_); }
+
+ private:
+  static constexpr std::size_t kSharedEntries = 20000;
+  /// One step leaves this share, at most, of the bases' movement undone.
+  static constexpr double kLargestRatio = 0.1;
+
+  /// A mode's spectrum at the cut, as last computed in full.
+  struct Gap {
+    double last_kept = 0;
+    double dropped_per_energy = 1;  ///< The first eigenvalue dropped, over the squared norm of S.
+  };
+
+  [[nodiscard]] bool can_track(double energy) const {
+    return tracked_ && std::ranges::all_of(gaps_, [&](const Gap& gap) {
+             return gap.dropped_per_energy * energy < kLargestRatio * gap.last_kept;
+           });
+  }
+
+  void decompose(std::span<const double> corrected, double energy) {
+    const std::span<const Index> offsets = run_.data().offsets();
+    for (std::size_t k = 0; k < offsets.size(); ++k) dense_[offsets[k]] = corrected[k];
+    factors_.clear();
+    for (Index mode = 0; mode < dense_.order(); ++mode) {
+      const Eigenpairs basis = mode_basis(dense_, mode, ranks_[mode] + 1);
+      const Index rank = std::min(ranks_[mode], basis.values.size());
+      factors_.emplace_back(basis.vectors.leftCols(rank));
+      gaps_[mode] = {basis.values[rank - 1],
+                     rank < basis.values.size() ? std::max(basis.values[rank] / energy, 0.0) : 0};
+    }
+    multi_product(dense_, factors_, Op::kTransposed, core_, scratch_);
+    run_.count_work("hosvd");
+  }
+
+  /// `sparse_` holds S / `unit`.
+  void track(std::span<const double> corrected, std::span<const double> fitted, double unit) {
+    const std::span<const Index> offsets = run_.data().offsets();
+    if (sparse_.size() == 0) sparse_ = BasicTensor<float>(dense_.shape());
+    const double scale = 1 / unit;
+#pragma omp parallel for schedule(static) if (offsets.size() > kSharedEntries)
+    for (std::size_t k = 0; k < offsets.size(); ++k)
+      sparse_[offsets[k]] = static_cast<float>((corrected[k] - fitted[k]) * scale);
+    std::vector<Matrix> bases;
+    std::vector<Matrix> overlaps;
+    for (Index mode = 0; mode < dense_.order(); ++mode) {
+      bases.push_back(thin_qr(gram_times_basis(mode, unit)).q);
+      overlaps.push_back(product_tn(bases.back(), factors_[mode]));
+    }
+    factors_ = std::move(bases);
+    core_ = multi_product(core_, overlaps, Op::kPlain);
+    multi_product(sparse_, factors_, Op::kTransposed, small_, thin_);
+    flat(core_) += unit * flat(small_).cast<double>();
+    run_.count_work("subspace_steps");
+  }
+
+  /// Z Z' U / unit^2 for the mode's unfolding and basis, as X (X' U + S' U) + S (X' U + S' U).
+  Matrix gram_times_basis(Index mode, double unit) {
+    const Tensor core = converted<double>(core_, 1 / unit);
+    mode_product<float>(sparse_, factors_[mode].cast<float>(), Op::kTransposed, mode, image_);
+    multi_product(image_, factors_, Op::kTransposed, small_, thin_, mode);
+    Tensor reduced = converted<double>(small_);
+    flat(reduced) += flat(core);
+    const Matrix inside = mode_inner(core, reduced, mode);
+    multi_product(converted<float>(core), factors_, Op::kPlain, thin_, small_, mode);
+    flat(image_) += flat(thin_);
+    // Dividing by the part that stays inside the subspace leaves columns that are nearly orthonormal.
+    const Matrix outside = mode_inner(sparse_, image_, mode);
+    return product(product(factors_[mode], inside) + outside, pseudo_inverse(inside));
+  }
+
+  /// Splits the old model into orthogonal pieces inside and outside the new bases, so that nothing cancels.
+  [[nodiscard]] double distance_from(Tensor core, const std::vector<Matrix>& factors) const {
+    double energy = 0;
+    for (Index mode = 0; mode < core.order(); ++mode) {
+      const Matrix overlap = product_tn(factors_[mode], factors[mode]);
+      const Matrix outside = factors[mode] - product(factors_[mode], overlap);
+      energy += std::abs(column_gram(outside).cwiseProduct(mode_gram(core, mode)).sum());
+      core = mode_product(core, overlap, Op::kPlain, mode);
+    }
+    return std::sqrt(energy + (flat(core) - flat(core_)).squaredNorm());
+  }
+
+  Run& run_;
+  std::vector<Index> ranks_;
+  bool tracked_;
+  Tensor dense_;
+  Tensor core_;
+  std::vector<Matrix> factors_;
+  std::vector<Gap> gaps_;
+  Tensor scratch_;
+  BasicTensor<float> sparse_;
+  BasicTensor<float> image_;
+  BasicTensor<float> thin_;
+  BasicTensor<float> small_;
+};
+
+ModelPtr solve_ifhht(Run& run) {
+  constexpr Index kLeastTrackedEntries = 50000;
+  const Shape& shape = run.data().shape();
+  const bool tracked =
+      run.settings().text("bases") == "tracked" && entry_count(shape) >= kLeastTrackedEntries;
+  HardThresholding parsimony(run, run.settings().integers("rank", std::ssize(shape)), tracked);
+  return ifctc(run, parsimony);
+}
+
+}  // namespace
+
+Algorithm methods::ifhht() {
+  return {
+      .name = "ifhht",
+      .description =
+          {.purpose = "Imputation with feedback and truncation of the HOSVD",
+           .when_to_pick =
+               "Tensors of known, low multilinear rank. With `psi` = 0 it is Kreimer and Sacchi's method.",
+           .citation =
+               "J. H. de M. Goulart and G. Favier, A general iterative imputation scheme with feedback "
+               "control for tensor completion (IFCTC), 2017.",
+           .departures =
+               {"It starts from zero.",
+                "From 50,000 entries up, while the first eigenvalue dropped is expected to be under a tenth "
+                "of the last one kept, each basis comes from one step of subspace iteration on the "
+                "previous one. `bases` = exact turns this off."}},
+      .parameters = {parameter::per_mode_rank(), parameter::psi(0.8),
+                     parameter::choice("bases", {"tracked", "exact"},
+                                       "Whether to follow the bases between iterations where that is safe"),
+                     parameter::max_iterations(1000),
+                     parameter::tolerance(1e-8, "the relative change of the model")},
+      .check = [](const Shape& shape, const Settings& settings) { check_ranks(shape, settings); },
+      .solve = solve_ifhht};
+}
+
+}  // namespace lacuna
