@@ -103,7 +103,7 @@ def _holds_numbers(column: Any, pandas: Any) -> bool:
     texts = column[numbers.isna() & column.notna()]
     if len(texts) and numbers.notna().any():
         raise InputError(
-            f"column {column.name!r} mixes numbers with text, such as {texts.iloc[0]!r} in row {texts.index[0]!r}; "
-            "replace the text with NaN, or make the column the index"
+            f"column {column.name!r} mixes numbers with text, such as {texts.iloc[0]!r} "
+            f"in row {texts.index[0]!r}; replace the text with NaN, or make the column the index"
         )
     return len(texts) == 0
