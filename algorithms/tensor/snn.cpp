@@ -10,6 +10,14 @@ namespace {
 /// The gap costs about two iterations.
 constexpr Index kIterationsPerGap = 10;
 
+/// Of the unfolding, largest first, without the cost of the vectors.
+Vector mode_singular_values(const Tensor& tensor, Index mode) {
+  const ModeSplit split(tensor.shape(), mode);
+  const Matrix gram =
+      split.length <= split.columns() ? mode_gram(tensor, mode) : column_gram(unfold(tensor, mode));
+  return eigenvalues(gram).cwiseMax(0).cwiseSqrt();
+}
+
 /// ADMM with a fixed penalty eta. A term's multiplier is eta (input - shrunk).
 class SnnSplitting {
  public:
@@ -29,12 +37,11 @@ class SnnSplitting {
     double dual = 0;
     double excess = 1;
     for (const NuclearTerm& term : terms_) {
-      const Index length = data_.shape()[term.mode];
-      primal += mode_basis(estimate_, term.mode, length).values.cwiseMax(0).cwiseSqrt().sum();
+      primal += mode_singular_values(estimate_, term.mode).sum();
       dual_point_.resize(data_.shape());
       dual +=
           sum_over_stretches(data_, [&](const Stretch& stretch) { return set_dual_point(stretch, term); });
-      excess = std::max(excess, std::sqrt(mode_basis(dual_point_, term.mode, 1).values[0]));
+      excess = std::max(excess, mode_singular_values(dual_point_, term.mode)[0]);
     }
     return 1 - dual / (excess * primal);
   }

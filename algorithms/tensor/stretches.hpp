@@ -7,12 +7,12 @@
 #include <span>
 #include <vector>
 
-// One pass over several dense tensors at once, in pieces that stay in the first-level cache.
+// One pass over several dense tensors at once, in pieces that stay in the cache.
 namespace lacuna {
 
 /// Consecutive entries of a tensor, with the observations among them.
 struct Stretch {
-  static constexpr Index kLength = 512;
+  static constexpr Index kLength = 2048;
   /// Working values for one stretch, on the stack.
   using Values = Eigen::Matrix<double, Eigen::Dynamic, 1, Eigen::ColMajor, kLength, 1>;
 
