@@ -11,8 +11,9 @@ class Metric {
  public:
   enum class Kind { kError, kDecibels, kRmse, kMape, kPsnr, kSuccess, kIterations, kTime, kExtra, kMeasure };
 
+  Metric() : Metric("hidden_error") {}
   /// A name that is not one of names(), nor under "work." or "findings.", is a trace's measure.
-  explicit Metric(std::string name = "hidden_error", double success_threshold = kSuccessThreshold);
+  explicit Metric(std::string name, double success_threshold = kSuccessThreshold);
   static const std::vector<std::string>& names();
 
   /// NaN if the trial lacks it. A failed trial has infinite errors and no costs.

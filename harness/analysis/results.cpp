@@ -95,6 +95,13 @@ std::map<Index, const Sample*> instances_of(const ProblemResults& problem) {
   return instances;
 }
 
+const Trial& as_instance(const Sample& sample, Trial& scratch) {
+  scratch.instance = sample.instance;
+  scratch.mask_hash = sample.mask_hash;
+  scratch.probes = sample.probes;
+  return scratch;
+}
+
 }  // namespace
 
 Samples Cell::all() const {
@@ -218,10 +225,13 @@ bool same_clock(const Provenance& a, const Provenance& b) {
 
 std::optional<Index> differing_trial(const ProblemResults& a, const ProblemResults& b) {
   const std::map<Index, const Sample*> instances = instances_of(a);
+  Trial first;
+  Trial second;
   for (const auto& [label, cell] : b.cells) {
     for (const Sample& sample : cell.samples) {
       const auto twin = instances.find(sample.trial);
-      if (twin != instances.end() && !same_instance(*twin->second, sample)) return sample.trial;
+      if (twin == instances.end()) continue;
+      if (!same_instance(as_instance(*twin->second, first), as_instance(sample, second))) return sample.trial;
     }
   }
   return std::nullopt;
