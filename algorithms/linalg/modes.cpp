@@ -116,7 +116,8 @@ template <typename Scalar>
 void multi_product(const BasicTensor<Scalar>& tensor, const std::vector<Matrix>& factors, Op op,
                    BasicTensor<Scalar>& out, BasicTensor<Scalar>& scratch, Index skipped) {
   std::vector<Index> modes(factors.size());
-  std::iota(modes.begin(), modes.end(), 0);
+  // Among equals, the first mode should meet the smallest tensor: its products fill registers worst.
+  std::iota(modes.rbegin(), modes.rend(), 0);
   std::erase(modes, skipped);
   // Taking length a to length b costs b for each entry, so ascending 1 / a - 1 / b is the cheapest order.
   std::ranges::stable_sort(modes, {}, [&](Index mode) {
@@ -148,8 +149,7 @@ Matrix mode_gram(const BasicTensor<Scalar>& tensor, Index mode) {
   return inner_sum(slices, slices);
 }
 
-template <typename Scalar>
-Matrix mode_inner(const BasicTensor<Scalar>& a, const BasicTensor<Scalar>& b, Index mode) {
+Matrix mode_inner(const Tensor& a, const Tensor& b, Index mode) {
   const ModeSplit a_split(a.shape(), mode);
   const ModeSplit b_split(b.shape(), mode);
   if (thin_slices(a_split)) return mode_inner(unfolding_of(a, a_split), unfolding_of(b, b_split), 0);
@@ -171,8 +171,6 @@ template void mode_product(const BasicTensor<float>&, const MatrixOf<float>&, Op
 template void mode_product(const Tensor&, const Matrix&, Op, Index, Tensor&);
 template Matrix mode_gram(const BasicTensor<float>&, Index);
 template Matrix mode_gram(const Tensor&, Index);
-template Matrix mode_inner(const BasicTensor<float>&, const BasicTensor<float>&, Index);
-template Matrix mode_inner(const Tensor&, const Tensor&, Index);
 template void multi_product(const BasicTensor<float>&, const std::vector<Matrix>&, Op, BasicTensor<float>&,
                             BasicTensor<float>&, Index);
 template void multi_product(const Tensor&, const std::vector<Matrix>&, Op, Tensor&, Tensor&, Index);

@@ -30,8 +30,7 @@ template <typename Scalar>
 Matrix mode_gram(const BasicTensor<Scalar>& tensor, Index mode);
 
 /// a_(mode) b_(mode)', for tensors that agree in every other mode.
-template <typename Scalar>
-Matrix mode_inner(const BasicTensor<Scalar>& a, const BasicTensor<Scalar>& b, Index mode);
+Matrix mode_inner(const Tensor& a, const Tensor& b, Index mode);
 
 /// The leading left singular vectors of the unfolding, with the squared singular values. It takes
 /// the Gram matrix of the shorter side, so a long mode never costs its square. At most

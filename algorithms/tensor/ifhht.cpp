@@ -9,8 +9,8 @@ namespace lacuna {
 namespace {
 
 /// Truncated HOSVD. Z is the model plus a correction S on the observed entries. While S is large, the bases
-/// come from Z's Gram matrices. Once it is small they barely move, and one step of subspace iteration finds
-/// them from thin products with S alone, which single precision serves at any accuracy of the model.
+/// come from Z's Gram matrices. Once it is small, the truncation is followed to first order in S. That takes
+/// only thin products with S, which single precision serves at any accuracy of the model.
 class HardThresholding final : public IfctcOperator {
  public:
   HardThresholding(Run& run, std::vector<Index> ranks, bool tracked)
@@ -41,7 +41,7 @@ class HardThresholding final : public IfctcOperator {
 
  private:
   static constexpr std::size_t kSharedEntries = 20000;
-  /// One step leaves this share, at most, of the bases' movement undone.
+  /// Of the first eigenvalue dropped to the last one kept: the size of the terms of second order.
   static constexpr double kLargestRatio = 0.1;
 
   /// A mode's spectrum at the cut, as last computed in full.
@@ -79,32 +79,21 @@ class HardThresholding final : public IfctcOperator {
 #pragma omp parallel for schedule(static) if (offsets.size() > kSharedEntries)
     for (std::size_t k = 0; k < offsets.size(); ++k)
       sparse_[offsets[k]] = static_cast<float>((corrected[k] - fitted[k]) * scale);
+    const Tensor old_core = core_;
     std::vector<Matrix> bases;
     std::vector<Matrix> overlaps;
     for (Index mode = 0; mode < dense_.order(); ++mode) {
-      bases.push_back(thin_qr(gram_times_basis(mode, unit)).q);
+      multi_product(sparse_, factors_, Op::kTransposed, reduced_, sparse_scratch_, mode);
+      // Z in the old bases of the other modes.
+      Tensor z = mode_product(old_core, factors_[mode], Op::kPlain, mode);
+      flat(z) += unit * flat(reduced_).cast<double>();
+      if (mode == 0) core_ = mode_product(z, factors_[0], Op::kTransposed, 0);
+      bases.push_back(thin_qr(mode_inner(z, core_, mode)).q);
       overlaps.push_back(product_tn(bases.back(), factors_[mode]));
     }
     factors_ = std::move(bases);
     core_ = multi_product(core_, overlaps, Op::kPlain);
-    multi_product(sparse_, factors_, Op::kTransposed, small_, thin_);
-    flat(core_) += unit * flat(small_).cast<double>();
     run_.count_work("subspace_steps");
-  }
-
-  /// Z Z' U / unit^2 for the mode's unfolding and basis, as X (X' U + S' U) + S (X' U + S' U).
-  Matrix gram_times_basis(Index mode, double unit) {
-    const Tensor core = converted<double>(core_, 1 / unit);
-    mode_product<float>(sparse_, factors_[mode].cast<float>(), Op::kTransposed, mode, image_);
-    multi_product(image_, factors_, Op::kTransposed, small_, thin_, mode);
-    Tensor reduced = converted<double>(small_);
-    flat(reduced) += flat(core);
-    const Matrix inside = mode_inner(core, reduced, mode);
-    multi_product(converted<float>(core), factors_, Op::kPlain, thin_, small_, mode);
-    flat(image_) += flat(thin_);
-    // Dividing by the part that stays inside the subspace leaves columns that are nearly orthonormal.
-    const Matrix outside = mode_inner(sparse_, image_, mode);
-    return product(product(factors_[mode], inside) + outside, pseudo_inverse(inside));
   }
 
   /// Splits the old model into orthogonal pieces inside and outside the new bases, so that nothing cancels.
@@ -128,9 +117,8 @@ class HardThresholding final : public IfctcOperator {
   std::vector<Gap> gaps_;
   Tensor scratch_;
   BasicTensor<float> sparse_;
-  BasicTensor<float> image_;
-  BasicTensor<float> thin_;
-  BasicTensor<float> small_;
+  BasicTensor<float> reduced_;
+  BasicTensor<float> sparse_scratch_;
 };
 
 ModelPtr solve_ifhht(Run& run) {
@@ -154,11 +142,10 @@ Algorithm methods::ifhht() {
            .citation =
                "J. H. de M. Goulart and G. Favier, A general iterative imputation scheme with feedback "
                "control for tensor completion (IFCTC), 2017.",
-           .departures =
-               {"It starts from zero.",
-                "From 50,000 entries up, while the first eigenvalue dropped is expected to be under a tenth "
-                "of the last one kept, each basis comes from one step of subspace iteration on the "
-                "previous one. `bases` = exact turns this off."}},
+           .departures = {"It starts from zero.",
+                          "From 50,000 entries up, while the first eigenvalue dropped is expected to be "
+                          "under a tenth of the last one kept, the truncation is followed to first order "
+                          "from the previous bases. `bases` = exact turns this off."}},
       .parameters = {parameter::per_mode_rank(), parameter::psi(0.8),
                      parameter::choice("bases", {"tracked", "exact"},
                                        "Whether to follow the bases between iterations where that is safe"),

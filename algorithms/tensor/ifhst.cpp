@@ -61,20 +61,55 @@ class CoreShrinkage {
   [[nodiscard]] ModelPtr model() const { return tucker_model(converted<double>(core_, unit_), factors_); }
   /// The model in units of the data's RMS.
   [[nodiscard]] const BasicTensor<Scalar>& dense() const { return iterate_.model(); }
-  /// The least ratio of the smallest eigenvalue that mattered to the largest, over the modes.
-  [[nodiscard]] double depth() const { return depth_; }
 
  private:
-  void project(const BasicTensor<Scalar>& z, BasicTensor<Scalar>& projected, double tau) {
+  static constexpr bool kSingle = std::is_same_v<Scalar, float>;
+  /// A single-precision Gram matrix is good to about 1e-9 of its largest eigenvalue, and the smallest
+  /// eigenvalues lie about a hundredth of their size apart.
+  static constexpr double kLeastSingleGramDepth = 2e-7;
+
+  void find_bases(const BasicTensor<Scalar>& z, double tau) {
+    const bool widen = kSingle && depth_ < kLeastSingleGramDepth;
+    if (widen) {
+      wide_.resize(z.shape());
+      flat(wide_) = flat(z).template cast<double>();
+    }
     depth_ = 1;
     for (Index mode = 0; mode < z.order(); ++mode) {
       // A slice of the core has its singular value as its norm, so under tau it holds no survivor.
-      Eigenpairs basis = mode_basis_above(z, mode, tau * tau);
+      Eigenpairs basis =
+          widen ? mode_basis_above(wide_, mode, tau * tau) : mode_basis_above(z, mode, tau * tau);
       if (basis.values.size() > 0) depth_ = std::min(depth_, basis.values.minCoeff() / basis.values[0]);
       factors_[mode] = std::move(basis.vectors);
     }
-    multi_product(z, factors_, Op::kTransposed, core_, projected);
+  }
+
+  /// Computes and shrinks the core in a box around the last survivors, and says whether the new ones
+  /// kept clear of its sides.
+  bool shrink_near_corner(const BasicTensor<Scalar>& z, double tau) {
+    constexpr Index kMargin = 8;
+    std::vector<Matrix> box;
+    for (Index mode = 0; mode < z.order(); ++mode) {
+      const Index reach = core_.shape()[mode] * 3 / 2 + 2 * kMargin;
+      box.emplace_back(factors_[mode].leftCols(std::min(reach, factors_[mode].cols())));
+    }
+    shrink_in(box, z, tau);
+    for (Index mode = 0; mode < z.order(); ++mode) {
+      if (box[mode].cols() < factors_[mode].cols() && core_.shape()[mode] + kMargin > box[mode].cols())
+        return false;
+    }
+    return true;
+  }
+
+  void shrink_in(const std::vector<Matrix>& bases, const BasicTensor<Scalar>& z, double tau) {
+    multi_product(z, bases, Op::kTransposed, core_, scratch_);
     survivors_ = shrink_core(core_, static_cast<Scalar>(tau));
+  }
+
+  void project(const BasicTensor<Scalar>& z, BasicTensor<Scalar>& projected, double tau) {
+    find_bases(z, tau);
+    const bool near_corner = kSingle && survivors_ > 0 && shrink_near_corner(z, tau);
+    if (!near_corner) shrink_in(factors_, z, tau);
     for (Index mode = 0; mode < z.order(); ++mode)
       factors_[mode].conservativeResize(Eigen::NoChange, core_.shape()[mode]);
     multi_product(core_, factors_, Op::kPlain, projected, scratch_);
@@ -86,6 +121,8 @@ class CoreShrinkage {
   BasicTensor<Scalar> scratch_;
   std::vector<Matrix> factors_;
   Index survivors_ = 0;
+  Tensor wide_;
+  /// The least ratio of the smallest eigenvalue kept to the largest, over the modes.
   double depth_ = 1;
 };
 
@@ -103,8 +140,7 @@ class SoftThresholding final : public IfctcOperator {
 
   IfctcStep apply(std::span<const double> corrected, std::span<double> fitted) override {
     tau_ *= gamma_;
-    if (single_ &&
-        (single_->depth() < kLeastSingleDepth || last_.distance < kLeastSingleChange * last_.previous_norm)) {
+    if (single_ && last_.distance < kLeastSingleChange * last_.previous_norm) {
       double_.emplace(data_, converted<double>(single_->dense()));
       single_.reset();
     }
@@ -115,8 +151,7 @@ class SoftThresholding final : public IfctcOperator {
 
  private:
   static constexpr Index kLeastSingleEntries = 50000;
-  /// A single-precision Gram matrix is good to about 1e-9 of its largest eigenvalue, and the model to 1e-6.
-  static constexpr double kLeastSingleDepth = 5e-9;
+  /// A single-precision model is good to about 1e-6.
   static constexpr double kLeastSingleChange = 1e-5;
 
   Observations data_;
@@ -152,8 +187,9 @@ Algorithm methods::ifhst() {
                 "The threshold is tau, as in the printed operator; problem (5) as printed would give tau / "
                 "2.",
                 "The default `tau0` is ours: the paper's 1 / 1.2, times an estimate of the tensor's norm.",
-                "From 50,000 entries up it works in single precision until the spectra or the "
-                "steps near that precision's rounding error, and in double from then on."}},
+                "From 50,000 entries up it works in single precision until the steps near that precision's "
+                "rounding error. Meanwhile it seeks the core's survivors in a box around the last ones, and "
+                "in the whole core if any comes near the box's sides."}},
       .parameters = {parameter::derived_real(
                          "tau0", "norm of the observed values / sqrt(sampling ratio) / 1.2", Range::above(0),
                          "Threshold before the first iteration, in the data's units"),
