@@ -13,6 +13,14 @@ namespace lacuna::packed {
 inline constexpr Index kLanes = std::max(EIGEN_MAX_ALIGN_BYTES, 16) / 8;
 using Pack = double __attribute__((vector_size(8 * kLanes), may_alias));
 
+/// Several registers.
+template <Index Count>
+struct Packs {
+  Pack& operator[](Index k) { return packs[k]; }
+  // std::array would drop the vector type's attributes.
+  Pack packs[Count];  // NOLINT(modernize-avoid-c-arrays)
+};
+
 constexpr Index packs_for(Index count) { return (count + kLanes - 1) / kLanes; }
 
 /// A matrix stored by rows, each padded with zeros to whole packs.
@@ -74,29 +82,54 @@ template <Index Count = kLanes>
 /// The dot products of `vector` with the rows `row(0)` to `row(kLanes - 1)`.
 template <typename RowAt>
 [[gnu::always_inline]] inline Pack dots(const RowAt& row, const Pack* vector, Index packs) {
-  Pack sums[kLanes] = {};  // NOLINT(*-avoid-c-arrays): a template argument would lose Pack's attributes
+  Packs<kLanes> sums{};
   for (Index k = 0; k < packs; ++k) {
 #pragma GCC unroll 8
     for (Index lane = 0; lane < kLanes; ++lane) sums[lane] += row(lane)[k] * vector[k];
   }
-  return lane_sums(sums);
+  return lane_sums(sums.packs);
 }
 
-/// out[e] = rows[indices[e]] . vector
-inline void sample(const Rows& rows, std::span<const std::int32_t> indices, const Pack* vector, double* out) {
+/// Calls `body(e, dots, count)` with the dot products of `vector` and the `count` rows that `indices` names
+/// from e on. The lanes past `count` repeat the last.
+template <typename Body>
+[[gnu::always_inline]] inline void for_dots(const Rows& rows, std::span<const std::int32_t> indices,
+                                            const Pack* vector, const Body& body) {
   const Index count = std::ssize(indices);
   const Index packs = rows.packs();
   const Pack* base = rows[0];
   Index e = 0;
   for (; e + kLanes <= count; e += kLanes) {
-    const Pack sums = dots([&](Index lane) { return base + indices[e + lane] * packs; }, vector, packs);
-    __builtin_memcpy(out + e, &sums, sizeof sums);
+    body(e, dots([&](Index lane) { return base + indices[e + lane] * packs; }, vector, packs), kLanes);
   }
   if (e == count) return;
-  const auto place = [&](Index lane) { return std::min(e + lane, count - 1); };
-  const Pack sums = dots([&](Index lane) { return base + indices[place(lane)] * packs; }, vector, packs);
+  const auto row = [&](Index lane) { return base + indices[std::min(e + lane, count - 1)] * packs; };
+  body(e, dots(row, vector, packs), count - e);
+}
+
+/// out[e] = rows[indices[e]] . vector
+inline void sample(const Rows& rows, std::span<const std::int32_t> indices, const Pack* vector, double* out) {
+  for_dots(rows, indices, vector, [&](Index e, Pack sums, Index count) {
 #pragma GCC unroll 8
-  for (Index lane = 0; lane < kLanes; ++lane) out[place(lane)] = sums[lane];
+    for (Index lane = 0; lane < kLanes; ++lane) out[e + std::min(lane, count - 1)] = sums[lane];
+  });
+}
+
+/// The squares of those dot products, summed into the lanes.
+inline Pack sample_squares(const Rows& rows, std::span<const std::int32_t> indices, const Pack* vector) {
+  Pack lanes{};
+  for (Index lane = 0; lane < kLanes; ++lane) lanes[lane] = static_cast<double>(lane);
+  Pack squares{};
+  for_dots(rows, indices, vector, [&](Index /*e*/, Pack sums, Index count) {
+    squares += lanes < static_cast<double>(count) ? sums * sums : Pack{};
+  });
+  return squares;
+}
+
+inline double lane_sum(Pack pack) {
+  double sum = 0;
+  for (Index lane = 0; lane < kLanes; ++lane) sum += pack[lane];
+  return sum;
 }
 
 /// out = the sum over e < count of weights[e] row(e)
@@ -105,9 +138,9 @@ template <typename RowAt>
                                            Pack* out) {
   for_runs<6>(packs, [&]<Index Size>(Index first) {
     // Two sums hide the latency of the additions.
-    Pack even[Size] = {};  // NOLINT(*-avoid-c-arrays)
-    Pack odd[Size] = {};   // NOLINT(*-avoid-c-arrays)
-    const auto add = [&](Pack* sums, Index e) {
+    Packs<Size> even{};
+    Packs<Size> odd{};
+    const auto add = [&](Packs<Size>& sums, Index e) {
       const Pack* from = row(e) + first;
 #pragma GCC unroll 8
       for (Index k = 0; k < Size; ++k) sums[k] += weights[e] * from[k];
@@ -127,7 +160,7 @@ template <typename RowAt>
 [[gnu::always_inline]] inline void spread(const Pack* vector, const double* weights, Index count, Index packs,
                                           const RowAt& row) {
   for_runs<6>(packs, [&]<Index Size>(Index first) {
-    Pack held[Size];  // NOLINT(*-avoid-c-arrays)
+    Packs<Size> held{};
 #pragma GCC unroll 8
     for (Index k = 0; k < Size; ++k) held[k] = vector[first + k];
     for (Index e = 0; e < count; ++e) {

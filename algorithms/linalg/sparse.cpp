@@ -4,6 +4,7 @@
 #include <lacuna/linalg/packed.hpp>
 #include <lacuna/linalg/products.hpp>
 #include <lacuna/linalg/sparse.hpp>
+#include <numeric>
 
 namespace lacuna {
 namespace {
@@ -76,6 +77,12 @@ SparsePattern::SparsePattern(const Observations& data)
 SparsePattern::SparsePattern(Index rows, Buffer<Index> starts, Buffer<std::int32_t> row_indices)
     : rows_(rows), starts_(std::move(starts)), row_indices_(std::move(row_indices)) {}
 
+void SparsePattern::renumber_rows(Index rows, std::span<const Index> numbers) {
+  rows_ = rows;
+#pragma omp parallel for schedule(static) if (count() > 50'000)
+  for (std::int32_t& row : row_indices_) row = static_cast<std::int32_t>(numbers[row]);
+}
+
 int SparsePattern::parts(Index width, Index private_rows) const {
   constexpr Index kWorkPerThread = 100'000;
   if (omp_in_parallel() != 0) return 1;
@@ -96,6 +103,13 @@ void SparsePattern::for_parts(int parts, const std::function<void(int, Index, In
   };
 #pragma omp parallel for schedule(static, 1) num_threads(parts)
   for (int part = 0; part < parts; ++part) body(part, boundary(part), boundary(part + 1));
+}
+
+double SparsePattern::sum_over_entries(const std::function<double(Index, Index)>& body) const {
+  std::vector<double> sums(parts(0));
+  for_parts(static_cast<int>(sums.size()),
+            [&](int part, Index first, Index last) { sums[part] = body(start(first), start(last)); });
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 void SparsePattern::sample(const MatrixIn& left, const MatrixIn& right, std::span<double> out) const {

@@ -30,6 +30,9 @@ class SparsePattern {
     return {row_indices_.data() + starts_[column], row_indices_.data() + starts_[column + 1]};
   }
 
+  /// Row i becomes row `numbers[i]` of `rows`.
+  void renumber_rows(Index rows, std::span<const Index> numbers);
+
   /// Writes the entries of left right' on the pattern.
   void sample(const MatrixIn& left, const MatrixIn& right, std::span<double> out) const;
   /// S x, where S holds `values` on the pattern.
@@ -44,6 +47,8 @@ class SparsePattern {
   [[nodiscard]] int parts(Index width, Index private_rows = 0) const;
   /// Calls `body(part, first, last)` in parallel on `parts` runs of columns of about equal work.
   void for_parts(int parts, const std::function<void(int, Index, Index)>& body) const;
+  /// The sum of `body(first, last)` over runs of entries, in parallel.
+  [[nodiscard]] double sum_over_entries(const std::function<double(Index, Index)>& body) const;
 
  private:
   Index rows_ = 0;
