@@ -58,13 +58,14 @@ IfctcStep DenseIfctcOperator::apply(std::span<const double> corrected, std::span
 ModelPtr DenseIfctcOperator::model() const { return dense_model(iterate_.model()); }
 
 ModelPtr ifctc(Run& run, IfctcOperator& parsimony) {
-  const double psi = run.settings().real("psi");
   const auto observed = flat(run.data().values());
   Vector corrected = Vector::Zero(observed.size());
   Vector fitted = Vector::Zero(observed.size());
   const ModelSource model = [&] { return parsimony.model(); };
   while (run.next()) {
-    corrected = observed + psi * (corrected - fitted);
+    const std::optional<IfctcGains> own = parsimony.gains();
+    const IfctcGains gains = own ? *own : IfctcGains{.psi = run.settings().real("psi")};
+    corrected = observed + (gains.step - 1) * (observed - fitted) + gains.psi * (corrected - fitted);
     const IfctcStep step = parsimony.apply({corrected.data(), static_cast<std::size_t>(corrected.size())},
                                            {fitted.data(), static_cast<std::size_t>(fitted.size())});
     // The printed rule is 0/0 while the model is still zero, and that is not convergence.

@@ -16,6 +16,12 @@ struct IfctcStep {
   std::optional<Measure> measure;
 };
 
+/// On the observed entries, Z = model + step (X - model) + psi (previous Z - model). The paper's step is 1.
+struct IfctcGains {
+  double step = 1;
+  double psi = 0;
+};
+
 /// The parsimony-inducing operator P. It owns the model, which starts at zero, in any form it likes.
 class IfctcOperator {
  public:
@@ -25,6 +31,8 @@ class IfctcOperator {
   /// `fitted` holds the model on the observed entries: the old one on entry and the new one on return.
   virtual IfctcStep apply(std::span<const double> corrected, std::span<double> fitted) = 0;
   [[nodiscard]] virtual ModelPtr model() const = 0;
+  /// The gains of the next iteration, if the operator chooses them in place of the run's `psi`.
+  [[nodiscard]] virtual std::optional<IfctcGains> gains() const { return std::nullopt; }
 };
 
 /// A dense model and its step, for operators that choose their own precision.
