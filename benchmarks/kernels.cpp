@@ -1,9 +1,13 @@
 #include <benchmark/benchmark.h>
 
 #include <functional>
+#include <lacuna/linalg/hermitian.hpp>
+#include <lacuna/linalg/low_rank.hpp>
 #include <lacuna/linalg/modes.hpp>
 #include <lacuna/linalg/partial_svd.hpp>
+#include <lacuna/linalg/ridge.hpp>
 #include <lacuna/linalg/sampled_svd.hpp>
+#include <lacuna/linalg/sparse_tucker.hpp>
 #include <lacuna/linalg/tl1.hpp>
 #include <lacuna/models/factored.hpp>
 
@@ -115,6 +119,10 @@ void register_dense_kernels() {
   add_symmetric_kernel("leading_eigenpairs",
                        [](const Matrix& a) { return leading_eigenpairs(a, kKernelRank); });
   add_symmetric_kernel("eigenpairs_above", [](const Matrix& a) { return eigenpairs_above(a, 0); });
+  add_symmetric_kernel("hermitian_eigenpairs", [](const Matrix& a) {
+    const Matrix upper = a.triangularView<Eigen::StrictlyUpper>();
+    return hermitian_eigenpairs_above({a, upper - upper.transpose()}, 0);
+  });
   add_symmetric_kernel("solve_symmetric",
                        [](const Matrix& a) { return solve_symmetric(a, a.leftCols(kKernelRank)); });
 }
@@ -132,6 +140,12 @@ void register_tensor_kernels() {
   add_mode_kernel("mode_inner", [](const Tensor& x, Factors, Index mode) { return mode_inner(x, x, mode); });
   add_mode_kernel("mode_basis",
                   [](const Tensor& x, Factors, Index mode) { return mode_basis(x, mode, kKernelRank); });
+
+  add_kernel("mode_gram_float", {20, 100}, [](State& state, Index n) {
+    BasicTensor<float> cube({n, n, n});
+    flat(cube) = flat(gaussian_tensor(cube.shape())).cast<float>();
+    repeat(state, [&] { return mode_gram(cube, 1); });
+  });
 
   add_model_kernels("cp", [](Index n) { return cp_model(gaussian_factors({n, n, n}, kKernelRank)); });
   add_model_kernels("tucker", [](Index n) {
@@ -159,6 +173,18 @@ void register_sparse_kernels() {
   });
   add_sparse_kernel("sparse_transpose",
                     [](Pattern s, Values values, const Matrix&) { return transposed(s, values); });
+  add_sparse_kernel("ridge_columns", [](Pattern s, Values values, const Matrix& x) {
+    return ridge_columns(s, values, x, Vector::Ones(x.cols()));
+  });
+  add_sparse_kernel("low_rank_distance",
+                    [](Pattern, Values, const Matrix& x) { return low_rank_distance(x, x, x, x); });
+  add_kernel("sparse_tucker_misfit", {20, 100}, [](State& state, Index n) {
+    const Observations data = low_rank_observations({n, n, n}, kKernelRank, kKernelRatio);
+    const FibreTree tree(data);
+    const TuckerParts model = {gaussian_tensor(Shape(3, kKernelRank)),
+                               gaussian_factors(data.shape(), kKernelRank)};
+    repeat(state, [&] { return tree.misfit(model, data.values()); });
+  });
   add_sparse_kernel("partial_svd", [](Pattern s, Values values, const Matrix&) {
     return partial_svd(sparse_operator(s, values), kKernelRank, {.tolerance = 0, .max_steps = 5});
   });

@@ -24,5 +24,7 @@ if(SKBUILD)
   set_target_properties(lacuna_python lacuna_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS lacuna_python DESTINATION lacuna)
   install(DIRECTORY ../experiments ../results DESTINATION lacuna)
+  # The program looks beside its own folder, which the module cannot rely on finding.
   install(TARGETS lacuna_program DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  install(DIRECTORY ../experiments ../results DESTINATION ${SKBUILD_DATA_DIR}/share/lacuna)
 endif()

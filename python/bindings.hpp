@@ -6,6 +6,7 @@
 #include <pybind11/stl/filesystem.h>
 
 #include <chrono>
+#include <lacuna/core/parameters.hpp>
 #include <mutex>
 
 namespace lacuna::python {
@@ -14,6 +15,15 @@ namespace py = pybind11;
 
 void bind_complete(py::module_& module);
 void bind_run(py::module_& module);
+
+template <typename Work>
+auto without_gil(const Work& work) {
+  const py::gil_scoped_release released;
+  return work();
+}
+
+/// The values are text, which the library parses and checks as it does for `--set`.
+Settings settings_of(const std::map<std::string, std::string>& texts);
 
 /// Lets Python's signal handlers run while C++ works without the GIL, and keeps what they raise.
 class SignalWatch {

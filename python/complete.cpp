@@ -16,12 +16,6 @@ Array<double> array_of_values(const std::vector<double>& values) {
   return Array<double>(std::ssize(values), values.data());
 }
 
-template <typename Work>
-auto without_gil(const Work& work) {
-  const py::gil_scoped_release released;
-  return work();
-}
-
 py::dict dict_of(ModelParts parts) {
   py::dict arrays;
   for (auto& [name, tensor] : parts.arrays) arrays[name.c_str()] = array_of(std::move(tensor));
@@ -79,6 +73,7 @@ void bind_complete(py::module_& module) {
          std::uint64_t seed, int threads, std::pair<double, double> bounds, const std::string& fallback,
          std::optional<double> time_limit, bool holdout, const std::function<void(const std::string&)>& say) {
         CompletionOptions options{.algorithm = algorithm,
+                                  .settings = settings_of(parameters),
                                   .seed = seed,
                                   .threads = threads,
                                   .bounds = {.low = bounds.first, .high = bounds.second},
@@ -86,7 +81,6 @@ void bind_complete(py::module_& module) {
                                   .time_limit = time_limit,
                                   .holdout = holdout,
                                   .say = say};
-        for (const auto& [name, text] : parameters) options.settings.set(name, text);
         if (at) options.at = vector_of(*at);
         return complete_observations(data, std::move(options));
       },

@@ -1,8 +1,15 @@
+#include <lacuna/catalog/listing.hpp>
 #include <lacuna/core/error.hpp>
 
 #include "bindings.hpp"
 
 namespace lacuna::python {
+
+Settings settings_of(const std::map<std::string, std::string>& texts) {
+  Settings settings;
+  for (const auto& [name, text] : texts) settings.set(name, text);
+  return settings;
+}
 
 bool SignalWatch::raised() {
   // Taking the GIL from a busy thread costs milliseconds, which is more than many iterations do.
@@ -21,6 +28,8 @@ bool SignalWatch::raised() {
 PYBIND11_MODULE(_core, module) {
   module.attr("version") = LACUNA_VERSION;
   pybind11::register_exception<lacuna::InputError>(module, "InputError", PyExc_ValueError);
+  module.def("algorithms",
+             [] { return lacuna::listing(lacuna::builtin_algorithms(), "", lacuna::ListingFormat::kJson); });
   lacuna::python::bind_complete(module);
   lacuna::python::bind_run(module);
 }

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -44,6 +45,14 @@ def cli(program, tmp_path):
 def tool():
     """Finds another program on PATH, or skips the test."""
     return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+@pytest.fixture
+def ctrl_c():
+    """Sends Ctrl-C to this process, which would ignore it if it was started in the background."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: os.kill(os.getpid(), signal.SIGINT)
+    signal.signal(signal.SIGINT, previous)
 
 
 def folder_named_by(variable):

@@ -1,6 +1,4 @@
 import json
-import os
-import signal
 import threading
 import time
 
@@ -139,18 +137,16 @@ def test_bad_input_is_a_value_error_that_names_the_cause(x, options, message):
         lacuna.complete(x, **options)
 
 
-def test_ctrl_c_stops_an_endless_solve_and_keeps_its_estimate():
+def test_ctrl_c_stops_an_endless_solve_and_keeps_its_estimate(ctrl_c):
     truth, gaps = problem(40, 30)
 
     # This thread can only get to its signal if the solve has released the GIL.
     def press_ctrl_c():
         time.sleep(0.3)
-        os.kill(os.getpid(), signal.SIGINT)
+        ctrl_c()
 
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=press_ctrl_c).start()
     with pytest.raises(KeyboardInterrupt) as caught:
         lacuna.complete(gaps, tolerance=0, max_iterations=10**9, time_limit=60, **ALS)
-    signal.signal(signal.SIGINT, previous)
     assert caught.value.result.summary["stop_reason"] == "interrupted"
     assert error(caught.value.result.data, truth) < 1e-3
