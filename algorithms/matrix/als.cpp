@@ -7,8 +7,10 @@
 #include <lacuna/matrix/factor_start.hpp>
 #include <lacuna/methods.hpp>
 #include <lacuna/models/factored.hpp>
+#include <limits>
 #include <map>
 #include <optional>
+#include <utility>
 
 namespace lacuna {
 namespace {
@@ -46,6 +48,35 @@ class AlsSide {
   double filled_columns_ = 0;
 };
 
+/// Young's best over-relaxation for two alternating blocks, from the rate at which the residual falls.
+class OverRelaxation {
+ public:
+  /// How far to go past each solution, as a share of the step to it.
+  [[nodiscard]] double overshoot() const { return overshoot_; }
+
+  void observe_sweep(double residual) {
+    const double rate = residual / std::exchange(residual_, residual);
+    const bool steady = rate >= 0.8 * std::exchange(rate_, rate);
+    if (rate > 0.99) {
+      // The residual is down to the noise, where overshooting would only circle the solution.
+      overshoot_ /= 2;
+      if (rate > 1) ceiling_ *= 0.7;
+    } else if (steady) {
+      const double seen = std::max(rate, overshoot_);
+      const double plain_rate = std::pow((seen + overshoot_) / (1 + overshoot_), 2) / seen;
+      const double best = 2 / (1 + std::sqrt(std::max(1 - plain_rate, 0.0))) - 1;
+      // Staying under the estimate lets one that was too high come down again.
+      overshoot_ = std::min(0.85 * best, ceiling_);
+    }
+  }
+
+ private:
+  double overshoot_ = 0;
+  double ceiling_ = 1;
+  double residual_ = std::numeric_limits<double>::infinity();
+  double rate_ = 1;
+};
+
 /// The model is solved x fixed', where the fixed factor's columns are orthogonal with unit mean square.
 /// In that gauge each component's ridge follows from its own strength.
 class AlternatingFit {
@@ -54,6 +85,7 @@ class AlternatingFit {
       : count_(static_cast<double>(run.data().count())),
         least_noise_(1e-12 * run.data().rms() * run.data().rms()),
         solved_(std::move(solved)),
+        relaxed_(solved_),
         fixed_(std::move(fixed)),
         squared_residual_(squared_residual),
         noise_(std::max(squared_residual / count_, least_noise_)) {
@@ -61,24 +93,22 @@ class AlternatingFit {
   }
 
   /// Fixes the factor that `before` solved for, and solves for the other.
-  void half_sweep(const AlsSide& before, const AlsSide& side) {
-    Svd svd = thin_svd(solved_);
+  void half_sweep(const AlsSide& before, const AlsSide& side, double overshoot) {
+    Svd svd = thin_svd(relaxed_);
     const double root = std::sqrt(before.filled_columns());
+    const Vector strengths = svd.values / root;
+    // The other factor as it stands, in the new gauge.
+    relaxed_ = product(fixed_, svd.right * strengths.asDiagonal());
     fixed_ = std::move(svd.left);
     fixed_ *= root;
-    const Vector strengths = svd.values / root;
+
     const Vector ridge =
         given_ridge_ ? balanced_ridge(strengths, before, side) : learnt_ridge(strengths, side);
     RidgeFit fit = side.fit(fixed_, ridge);
     solved_ = std::move(fit.solution);
+    relaxed_ = (1 + overshoot) * solved_ - overshoot * relaxed_;
     squared_residual_ = fit.squared_residual;
-
-    const auto rank = static_cast<double>(ridge.size());
-    const double own = side.freedom(ridge);
-    const double spent =
-        own + std::max(std::exchange(freedom_, own) - rank * own / side.filled_columns(), 0.0);
-    noise_ = std::max(squared_residual_ / std::max(count_ - spent, 0.1 * count_), least_noise_);
-    benefit_ = std::max(benefit_ * 0.8, knob("EPS", 0.05));
+    estimate_noise(side, ridge);
   }
 
   [[nodiscard]] const Matrix& solved() const { return solved_; }
@@ -96,8 +126,18 @@ class AlternatingFit {
 
   /// The noise's variance over the component's, as a Gaussian prior gives it.
   [[nodiscard]] Vector learnt_ridge(const Vector& strengths, const AlsSide& side) const {
-    const double error_of_estimate = noise_ * side.filled_columns() / count_;
-    return noise_ / (strengths.array().square() + benefit_ * error_of_estimate);
+    // A tenth of the error in estimating a component is added to its variance. With less, one that has
+    // faded never comes back when the noise falls; with more, components grow out of the noise itself.
+    const double error = noise_ * side.filled_columns() / count_;
+    return noise_ / (strengths.array().square() + 0.1 * error);
+  }
+
+  /// The squared residual over the degrees of freedom that the last two half sweeps left to it.
+  void estimate_noise(const AlsSide& side, const Vector& ridge) {
+    const double own = side.freedom(ridge);
+    const double shared = static_cast<double>(ridge.size()) * own / side.filled_columns();
+    const double spent = own + std::max(std::exchange(freedom_, own) - shared, 0.0);
+    noise_ = std::max(squared_residual_ / std::max(count_ - spent, 0.2 * count_), least_noise_);
   }
 
   double count_;
@@ -105,14 +145,13 @@ class AlternatingFit {
   double least_noise_;
   std::optional<double> given_ridge_;
   Matrix solved_;
+  /// `solved_` with the overshoot, from which the next half sweep goes on.
+  Matrix relaxed_;
   Matrix fixed_;
   double squared_residual_;
   double noise_;
   /// What the last half sweep spent.
   double freedom_ = 0;
-  /// The benefit of the doubt: a component's variance counts as larger by this share of the error in
-  /// estimating it. It starts high, so that weak components are found, and falls, so that noise is not.
-  double benefit_ = 1;
 };
 
 /// `first` is the side that opens a sweep, and `tall` says whether it solves for the right factor.
@@ -150,10 +189,12 @@ ModelPtr solve_als(Run& run) {
   const auto model = [&] {
     return tall ? low_rank_model(fit.solved(), fit.fixed()) : low_rank_model(fit.fixed(), fit.solved());
   };
+  OverRelaxation relaxation;
   ResidualStop stop(run);
   while (run.next()) {
-    fit.half_sweep(last, first);
-    fit.half_sweep(first, last);
+    fit.half_sweep(last, first, relaxation.overshoot());
+    fit.half_sweep(first, last, relaxation.overshoot());
+    relaxation.observe_sweep(std::sqrt(fit.squared_residual()));
     stop.report(fit.squared_residual(), model);
   }
   run.record_finding("noise", std::sqrt(fit.noise()));
@@ -176,8 +217,9 @@ Algorithm methods::als() {
            .departures =
                {"Without `ridge`, each component's ridge is the estimated variance of the noise over "
                 "that of the component, renewed in every half sweep. It vanishes on exact data.",
-                "The factors are rebalanced in every half sweep, which leaves the minimum as it is "
-                "and reaches it sooner."}},
+                "The factors are rebalanced in every half sweep, and the steps are over-relaxed while the "
+                "residual "
+                "falls. Both leave the minimum as it is and reach it sooner."}},
       .domain = Domain::kMatrix,
       .stays_sparse = true,
       .takes_start = true,
@@ -190,7 +232,7 @@ Algorithm methods::als() {
       .check = [](const Shape& shape, const Settings& settings) { check_ranks(shape, settings); },
       .memory =
           [](const ProblemSize& size, const Settings& settings) {
-            return factored_memory(size, settings.integer("rank"), 24, 4);
+            return factored_memory(size, settings.integer("rank"), 24, 5);
           },
       .solve = solve_als};
 }
