@@ -116,4 +116,15 @@ void check_ranks(const Shape& shape, const Settings& settings, std::string_view 
   }
 }
 
+void check_low_rank(const Shape& shape, const Settings& settings) {
+  check_ranks(shape, settings);
+  if (!settings.has("rank")) return;
+  const std::vector<Index> ranks = settings.integers("rank", std::ssize(shape));
+  for (Index mode = 0; mode < std::ssize(shape); ++mode) {
+    if (ranks[mode] < std::min(shape[mode], ModeSplit(shape, mode).columns())) return;
+  }
+  throw InputError("parameter 'rank' = " + value_text(settings.values().at("rank")) + " is full in every mode of shape " +
+                   shape_text(shape) + ", so it says nothing about the gaps; lower it in at least one mode");
+}
+
 }  // namespace lacuna

@@ -67,5 +67,8 @@ Estimate solve(const Algorithm& algorithm, const Observations& data, const Setti
 
 /// For Algorithm::check: throws InputError, naming the mode, if a rank exceeds its mode's length.
 void check_ranks(const Shape& shape, const Settings& settings, std::string_view name = "rank");
+/// The same for `rank`, which must also not be full in every mode: a method that has only the rank to go by
+/// would then leave the gaps as they are.
+void check_low_rank(const Shape& shape, const Settings& settings);
 
 }  // namespace lacuna

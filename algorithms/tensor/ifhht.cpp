@@ -151,7 +151,7 @@ Algorithm methods::ifhht() {
                                        "Whether to follow the bases between iterations where that is safe"),
                      parameter::max_iterations(1000),
                      parameter::tolerance(1e-8, "the relative change of the model")},
-      .check = [](const Shape& shape, const Settings& settings) { check_ranks(shape, settings); },
+      .check = check_low_rank,
       .solve = solve_ifhht};
 }
 
