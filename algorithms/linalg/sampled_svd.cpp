@@ -11,6 +11,7 @@ namespace {
 constexpr double kGramOrthogonalRange = 1e-5;
 constexpr double kTrackedErrorShare = 0.01;
 constexpr int kMaxTrackingSteps = 3;
+constexpr Index kParallelGatherEntries = Index{1} << 16;
 
 LeftPairs pairs_through_column_gram(const MatrixIn& a, Index count) {
   const Eigenpairs right = leading_eigenpairs(column_gram(a), count);
@@ -39,6 +40,7 @@ ColumnSample::ColumnSample(Index columns, Index draws, Random& random) {
 }
 
 void ColumnSample::gather(const MatrixIn& matrix, MatrixOut out) const {
+#pragma omp parallel for if (out.size() >= kParallelGatherEntries)
   for (Index k = 0; k < distinct(); ++k) out.col(k) = weights_[k] * matrix.col(columns_[k]);
 }
 

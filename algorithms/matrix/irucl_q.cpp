@@ -50,7 +50,7 @@ ModelPtr solve_irucl(Run& run) {
   const auto x = irucl_accelerated(data.shape(), settings)
                      ? accelerated_irucl_iterate(data, penalty, run.options().seed)
                      : plain_irucl_iterate(data, penalty);
-  Index rank = starting_rank(settings);
+  Index rank = first_working_rank(run);
   bool estimating = !settings.has("rank");
   const ModelSource model = [&] {
     auto [left, right] = x->factors(rank);
@@ -104,19 +104,21 @@ Algorithm methods::irucl_q() {
                           "The accelerated form takes its singular vectors from subspace iteration on the "
                           "previous ones."}},
       .domain = Domain::kMatrix,
-      .parameters =
-          {parameter::known_rank(), parameter::rank_bound(), parameter::r_min(),
-           parameter::optional(
-               parameter::flag("accelerated", true, "Weigh by the leading singular vectors alone"),
-               "true, unless the rank is estimated and the shorter side is at most 200"),
-           parameter::real("q", 0.5, kUnitInterval, "Exponent of the penalty"),
-           parameter::derived_real("lambda", "1e-6 x RMS^(2 - q)", Range::above(0), "Weight of the penalty"),
-           parameter::real("gamma", 0.9, kUnitInterval,
-                           "The smoothing is at most this share of the first singular value beyond the rank"),
-           parameter::max_iterations(1000), parameter::change_tolerance(),
-           parameter::derived_real("tail_tolerance", "tolerance x RMS", Range::at_least(0),
-                                   "Also stop once that singular value, or its change in three successive "
-                                   "steps, is under this")},
+      .parameters = {parameter::known_rank(), parameter::rank_bound(), parameter::r_min(),
+                     parameter::optional(
+                         parameter::flag("accelerated", true, "Weigh by the leading singular vectors alone"),
+                         "true, unless the rank is estimated and the shorter side is at most 200"),
+                     parameter::real("q", 0.5, kUnitInterval, "Exponent of the penalty"),
+                     parameter::derived_real("lambda", "1e-6 x RMS^(2 - q)", Range::above(0),
+                                             "Weight of the penalty; lower it for errors under about 1e-6"),
+                     parameter::real(
+                         "gamma", 0.9, kUnitInterval,
+                         "The smoothing is at most this share of the first singular value beyond the rank"),
+                     parameter::max_iterations(1000), parameter::change_tolerance(),
+                     parameter::derived_real(
+                         "tail_tolerance", "tolerance x RMS", Range::at_least(0),
+                         "Also stop once that singular value, or its change in three successive "
+                         "steps, is under this")},
       .check = check_rank_or_bound,
       .memory = irucl_memory,
       .solve = solve_irucl};

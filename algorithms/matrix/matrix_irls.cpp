@@ -57,7 +57,7 @@ class RankSearch {
 class MatrixIrls {
  public:
   explicit MatrixIrls(Run& run)
-      : run_(run), x_(run.data(), run.options().seed), rank_(starting_rank(run.settings())), width_(rank_) {
+      : run_(run), x_(run.data(), run.options().seed), rank_(first_working_rank(run)), width_(rank_) {
     if (!run.settings().has("rank")) search_.emplace(rank_);
     if (run.options().start) {
       auto [left, right] = truncated_factors(given_start(run, rank_), rank_);

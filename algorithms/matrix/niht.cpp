@@ -54,7 +54,7 @@ Algorithm methods::niht() {
                                          "iteration on the previous singular vectors."}},
           .domain = Domain::kMatrix,
           .parameters = ResidualStop::with_parameters({parameter::rank()}, 5000),
-          .check = [](const Shape& shape, const Settings& settings) { check_ranks(shape, settings); },
+          .check = [](const Shape& shape, const Settings& settings) { check_low_rank(shape, settings); },
           .memory = thresholding_memory,
           .solve =
               [](Run& run) {

@@ -33,11 +33,17 @@ Index starting_rank(const Settings& settings) {
   return settings.integer(settings.has("rank") ? "rank" : "rank_bound");
 }
 
+Index first_working_rank(const Run& run) {
+  const Index given = starting_rank(run.settings());
+  if (run.settings().has("rank")) return given;
+  return std::min(given, std::max<Index>(max_identifiable_rank(run.data()), 1));
+}
+
 void check_rank_or_bound(const Shape& shape, const Settings& settings) {
   if (!settings.has("rank") && !settings.has("rank_bound")) {
     throw InputError("parameter 'rank' is required, or else 'rank_bound' to estimate the rank");
   }
-  check_ranks(shape, settings, settings.has("rank") ? "rank" : "rank_bound");
+  check_low_rank(shape, settings);
 }
 
 namespace parameter {
@@ -45,7 +51,10 @@ namespace parameter {
 Parameter known_rank() { return optional(rank(), "estimated from rank_bound"); }
 
 Parameter rank_bound() {
-  Parameter bound = optional(rank("An overestimate of the rank, used when `rank` is not given"), "none");
+  Parameter bound = optional(
+      rank("An overestimate of the rank, used when `rank` is not given; it is cut to the largest rank that "
+           "the observations can determine"),
+      "none");
   bound.name = "rank_bound";
   return bound;
 }

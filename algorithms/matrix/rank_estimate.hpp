@@ -26,8 +26,10 @@ Index max_identifiable_rank(const Observations& data);
 
 /// `rank`, or else `rank_bound`.
 Index starting_rank(const Settings& settings);
+/// The same, with a bound cut to max_identifiable_rank.
+Index first_working_rank(const Run& run);
 
-/// For Algorithm::check: one of `rank` and `rank_bound` is given, and it fits the shape.
+/// For Algorithm::check: one of `rank` and `rank_bound` is given, and a rank fits the shape.
 void check_rank_or_bound(const Shape& shape, const Settings& settings);
 
 namespace parameter {

@@ -24,7 +24,7 @@ class AdaptiveTs1 : public ShrinkageRule {
       : run_(run),
         plan_(run),
         released_(released),
-        rank_(starting_rank(run.settings())),
+        rank_(first_working_rank(run)),
         estimating_(!run.settings().has("rank")) {}
 
   [[nodiscard]] SvdRequest request() const override {
@@ -77,7 +77,7 @@ class SemiAdaptiveRule final : public AdaptiveTs1 {
       : AdaptiveTs1(run, {.weight_offset = 1, .first_iteration = 11}),
         run_(run),
         unit_(run.settings().has("a") ? 1 : run.data().rms()),
-        a_(run.setting_or("a", (run.settings().has("rank") ? 1 : 100) * unit_)),
+        a_(run.setting_or("a", (run.settings().has("rank") ? 1 : 10) * unit_)),
         lambda_min_(run.setting_or("lambda_min", 1e-4 * run.data().rms() * a_ / (a_ + 1))) {}
 
   [[nodiscard]] double shrink(double value, Index /*place*/) const override {
@@ -93,6 +93,8 @@ class SemiAdaptiveRule final : public AdaptiveTs1 {
     const double last = values[rank() - 1];
     const double next = values[rank()];
     const bool subcritical = next <= a_ / 2;
+    if (subcritical) ++subcritical_steps_;
+    run_.record_finding("subcritical_share", subcritical_steps_ / static_cast<double>(run_.iteration()));
     const double bound =
         subcritical ? a_ * next / (a_ + 1) : (a_ + 2 * last) * (a_ + 2 * last) / (8 * (a_ + 1));
     lambda_ = std::max(lambda_min_, std::min(lambda_, bound));
@@ -108,6 +110,7 @@ class SemiAdaptiveRule final : public AdaptiveTs1 {
   double lambda_min_;
   double lambda_ = 0;
   double threshold_ = 0;
+  double subcritical_steps_ = 0;
 };
 
 /// TS1-s2: the critical map whose threshold is the first value left out.
@@ -168,8 +171,9 @@ Algorithm methods::ts1_s1() {
                       "The last singular value of the working rank is kept when the threshold lies exactly "
                       "on it.",
                       "The first lambda takes the largest singular value from the first iteration's SVD.",
-                      "Unless `a` is given, the published constants apply to the data at unit RMS."}},
-      {parameter::derived_real("a", "RMS with `rank`, 100 x RMS with `rank_bound`", Range::above(0),
+                      "Unless `a` is given, the constants apply to the data at unit RMS. The authors' a = "
+                      "100 for an estimated rank suits their data, whose RMS is about 10."}},
+      {parameter::derived_real("a", "RMS with `rank`, 10 x RMS with `rank_bound`", Range::above(0),
                                "Shape of the TL1 penalty, in the data's units"),
        parameter::derived_real("lambda", "min(3, 1 / sampling ratio) x the largest singular value",
                                Range::above(0), "Weight of the penalty at the start"),

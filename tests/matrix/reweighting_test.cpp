@@ -101,7 +101,7 @@ TEST_CASE("matrix-irls solves rank 21 from 4000 of 10000 entries", "[ts1]") {
 TEST_CASE("matrix-irls finds the rank of ill-conditioned matrices from a loose bound", "[ts1]") {
   for (const Index rank : {1, 5, 10}) {
     const Problem problem = talk_problem(100, 100, rank, 0.7, 7);
-    const Estimate estimate = solve_with("matrix-irls", problem.data, {{"rank_bound", Index{20}}});
+    const Estimate estimate = solve_with("matrix-irls", problem.data, {{"rank_bound", Index{100}}});
     CHECK(estimate.findings.at("rank") == rank);
     CHECK(model_error(problem, estimate) < 1e-9);
   }

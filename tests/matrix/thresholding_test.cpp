@@ -112,7 +112,7 @@ TEST_CASE("a method that estimates the rank asks for a rank or a bound", "[ts1]"
   const Problem problem = talk_problem(10, 12, 2, 0, 6);
   for (const char* name : {"ts1-s1", "ts1-s2", "irucl-q", "matrix-irls"}) {
     CHECK_THROWS_WITH(solve_with(name, problem.data), contains("rank_bound"));
-    CHECK_THROWS_AS(solve_with(name, problem.data, {{"rank_bound", Index{11}}}), InputError);
+    CHECK_THROWS_AS(solve_with(name, problem.data, {{"rank", Index{10}}}), InputError);
   }
 }
 
