@@ -1,52 +1,14 @@
 #include <algorithm>
 #include <cmath>
-#include <lacuna/core/random.hpp>
 #include <lacuna/core/residual_stop.hpp>
-#include <lacuna/linalg/products.hpp>
-#include <lacuna/linalg/ridge.hpp>
+#include <lacuna/matrix/alternating_fit.hpp>
 #include <lacuna/matrix/factor_start.hpp>
 #include <lacuna/methods.hpp>
-#include <lacuna/models/factored.hpp>
 #include <limits>
-#include <map>
-#include <optional>
 #include <utility>
 
 namespace lacuna {
 namespace {
-
-/// The data as one half of a sweep sees them: each column is one small regression.
-class AlsSide {
- public:
-  AlsSide(const SparsePattern& pattern, std::span<const double> values) : pattern_(pattern), values_(values) {
-    for (Index j = 0; j < pattern.columns(); ++j) {
-      if (pattern.column(j).empty()) continue;
-      ++columns_by_count_[std::ssize(pattern.column(j))];
-      ++filled_columns_;
-    }
-  }
-
-  [[nodiscard]] RidgeFit fit(const Matrix& fixed, const Vector& ridge) const {
-    return ridge_columns(pattern_, values_, fixed, ridge);
-  }
-  /// Those with an entry.
-  [[nodiscard]] double filled_columns() const { return filled_columns_; }
-  /// The degrees of freedom that the regressions spend, if the fixed factor has unit covariance.
-  [[nodiscard]] double freedom(const Vector& ridge) const {
-    double sum = 0;
-    for (const auto& [count, columns] : columns_by_count_) {
-      const auto entries = static_cast<double>(count);
-      sum += columns * std::min(entries, (entries / (entries + ridge.array())).sum());
-    }
-    return sum;
-  }
-
- private:
-  const SparsePattern& pattern_;
-  std::span<const double> values_;
-  std::map<Index, double> columns_by_count_;
-  double filled_columns_ = 0;
-};
 
 /// Young's best over-relaxation for two alternating blocks, from the rate at which the residual falls.
 class OverRelaxation {
@@ -54,10 +16,14 @@ class OverRelaxation {
   /// How far to go past each solution, as a share of the step to it.
   [[nodiscard]] double overshoot() const { return overshoot_; }
 
+  /// Whether the last sweep took less than a hundredth off the residual.
+  [[nodiscard]] bool slow() const { return rate_ > 0.99; }
+
   void observe_sweep(double residual) {
     const double rate = residual / std::exchange(residual_, residual);
-    const bool steady = rate >= 0.8 * std::exchange(rate_, rate);
-    if (rate > 0.99) {
+    const bool steady = rate_ > 0 && rate >= 0.8 * rate_;
+    rate_ = rate;
+    if (slow()) {
       // The residual is down to the noise, where overshooting would only circle the solution.
       overshoot_ /= 2;
       if (rate > 1) ceiling_ *= 0.7;
@@ -74,131 +40,50 @@ class OverRelaxation {
   double overshoot_ = 0;
   double ceiling_ = 1;
   double residual_ = std::numeric_limits<double>::infinity();
-  double rate_ = 1;
+  double rate_ = 0;
 };
 
-/// The model is solved x fixed', where the fixed factor's columns are orthogonal with unit mean square.
-/// In that gauge each component's ridge follows from its own strength.
-class AlternatingFit {
+/// With few observations, one badly fitted row or column can capture a component, and the sweeps stall
+/// there. A line can also be dominant by right, so the stalled model is kept until another beats it.
+class CaptureEscape {
  public:
-  AlternatingFit(const Run& run, Matrix solved, Matrix fixed, double squared_residual)
-      : count_(static_cast<double>(run.data().count())),
-        least_noise_(1e-12 * run.data().rms() * run.data().rms()),
-        solved_(std::move(solved)),
-        relaxed_(solved_),
-        fixed_(std::move(fixed)),
-        squared_residual_(squared_residual),
-        noise_(std::max(squared_residual / count_, least_noise_)) {
-    if (run.settings().has("ridge")) given_ridge_ = run.settings().real("ridge");
+  /// For a fit that has become slow. Returns whether it was moved.
+  bool attempt(AlternatingFit& fit, Index sweep) {
+    constexpr Index kSweepsBetweenAttempts = 8;
+    if (sweep < next_sweep_ || failures_ == 2) return false;
+    next_sweep_ = sweep + kSweepsBetweenAttempts;
+    if (!fit.has_dominant_lines()) return false;
+    if (fit.squared_residual() > 0.9 * kept_squares_) ++failures_;
+    kept_ = best_model(fit);
+    kept_squares_ = std::min(kept_squares_, fit.squared_residual());
+    fit.sweep_without_dominant_lines();
+    return true;
   }
 
-  /// Fixes the factor that `before` solved for, and solves for the other.
-  void half_sweep(const AlsSide& before, const AlsSide& side, double overshoot) {
-    Svd svd = thin_svd(relaxed_);
-    const double root = std::sqrt(before.filled_columns());
-    const Vector strengths = svd.values / root;
-    // The other factor as it stands, in the new gauge.
-    relaxed_ = product(fixed_, svd.right * strengths.asDiagonal());
-    fixed_ = std::move(svd.left);
-    fixed_ *= root;
-
-    const Vector ridge =
-        given_ridge_ ? balanced_ridge(strengths, before, side) : learnt_ridge(strengths, side);
-    RidgeFit fit = side.fit(fixed_, ridge);
-    solved_ = std::move(fit.solution);
-    relaxed_ = (1 + overshoot) * solved_ - overshoot * relaxed_;
-    squared_residual_ = fit.squared_residual;
-    estimate_noise(side, ridge);
+  [[nodiscard]] ModelPtr best_model(const AlternatingFit& fit) const {
+    return kept_ && !(fit.squared_residual() <= kept_squares_) ? kept_ : fit.model();
   }
-
-  [[nodiscard]] const Matrix& solved() const { return solved_; }
-  [[nodiscard]] const Matrix& fixed() const { return fixed_; }
-  [[nodiscard]] double squared_residual() const { return squared_residual_; }
-  [[nodiscard]] double noise() const { return noise_; }
 
  private:
-  /// The penalty on two factors of equal size, carried into this gauge.
-  [[nodiscard]] Vector balanced_ridge(const Vector& strengths, const AlsSide& before,
-                                      const AlsSide& side) const {
-    const double aspect = std::sqrt(before.filled_columns() / side.filled_columns());
-    return *given_ridge_ * aspect / (strengths.array() + std::sqrt(least_noise_));
-  }
-
-  /// The noise's variance over the component's, as a Gaussian prior gives it.
-  [[nodiscard]] Vector learnt_ridge(const Vector& strengths, const AlsSide& side) const {
-    // A tenth of the error in estimating a component is added to its variance. With less, one that has
-    // faded never comes back when the noise falls; with more, components grow out of the noise itself.
-    const double error = noise_ * side.filled_columns() / count_;
-    return noise_ / (strengths.array().square() + 0.1 * error);
-  }
-
-  /// The squared residual over the degrees of freedom that the last two half sweeps left to it.
-  void estimate_noise(const AlsSide& side, const Vector& ridge) {
-    const double own = side.freedom(ridge);
-    const double shared = static_cast<double>(ridge.size()) * own / side.filled_columns();
-    const double spent = own + std::max(std::exchange(freedom_, own) - shared, 0.0);
-    noise_ = std::max(squared_residual_ / std::max(count_ - spent, 0.2 * count_), least_noise_);
-  }
-
-  double count_;
-  /// Keeps the regressions of thin rows well posed on exact data.
-  double least_noise_;
-  std::optional<double> given_ridge_;
-  Matrix solved_;
-  /// `solved_` with the overshoot, from which the next half sweep goes on.
-  Matrix relaxed_;
-  Matrix fixed_;
-  double squared_residual_;
-  double noise_;
-  /// What the last half sweep spent.
-  double freedom_ = 0;
+  ModelPtr kept_;
+  double kept_squares_ = std::numeric_limits<double>::infinity();
+  Index next_sweep_ = 0;
+  int failures_ = 0;
 };
 
-/// `first` is the side that opens a sweep, and `tall` says whether it solves for the right factor.
-AlternatingFit als_start(const Run& run, const SparsePattern& pattern, const AlsSide& first, bool tall) {
-  const Observations& data = run.data();
-  const Index rank = run.settings().integer("rank");
-  if (run.options().start) {
-    const Svd svd = given_start(run, rank);
-    Buffer<double> residual(data.count());
-    const double squares =
-        write_residual(pattern, data.values(), svd.left * svd.values.asDiagonal(), svd.right, residual);
-    const double root = std::sqrt(first.filled_columns());
-    return {run, (tall ? svd.left : svd.right) * (svd.values / root).asDiagonal(),
-            (tall ? svd.right : svd.left) * root, squares};
-  }
-  // Ridge regressions from a random factor find the leading subspace as fast as power iterations would.
-  Matrix solved(data.shape()[tall ? 0 : 1], rank);
-  Random random(derive_seed(run.options().seed, "start"));
-  const double width = data.rms() * std::sqrt(12 / static_cast<double>(rank));
-  for (double& number : solved.reshaped()) number = width * (random.uniform() - 0.5);
-  return {run, std::move(solved), Matrix::Zero(data.shape()[tall ? 1 : 0], rank), data.norm() * data.norm()};
-}
-
 ModelPtr solve_als(Run& run) {
-  const SparsePattern pattern(run.data());
-  const SparseMatrix flipped = transposed(pattern, run.data().values());
-  const AlsSide columns(pattern, run.data().values());
-  const AlsSide rows(flipped.pattern, flipped.values);
-  // The side with the thinner regressions comes last, so that the model keeps their shrinkage.
-  const bool tall = rows.filled_columns() >= columns.filled_columns();
-  const AlsSide& first = tall ? columns : rows;
-  const AlsSide& last = tall ? rows : columns;
-
-  AlternatingFit fit = als_start(run, pattern, first, tall);
-  const auto model = [&] {
-    return tall ? low_rank_model(fit.solved(), fit.fixed()) : low_rank_model(fit.fixed(), fit.solved());
-  };
+  AlternatingFit fit(run);
   OverRelaxation relaxation;
+  CaptureEscape escape;
   ResidualStop stop(run);
   while (run.next()) {
-    fit.half_sweep(last, first, relaxation.overshoot());
-    fit.half_sweep(first, last, relaxation.overshoot());
+    if (relaxation.slow() && escape.attempt(fit, run.iteration())) relaxation = {};
+    fit.sweep(relaxation.overshoot());
     relaxation.observe_sweep(std::sqrt(fit.squared_residual()));
-    stop.report(fit.squared_residual(), model);
+    stop.report(fit.squared_residual(), [&] { return escape.best_model(fit); });
   }
   run.record_finding("noise", std::sqrt(fit.noise()));
-  return model();
+  return escape.best_model(fit);
 }
 
 }  // namespace
@@ -219,7 +104,9 @@ Algorithm methods::als() {
                 "that of the component, renewed in every half sweep. It vanishes on exact data.",
                 "The factors are rebalanced in every half sweep, and the steps are over-relaxed while the "
                 "residual "
-                "falls. Both leave the minimum as it is and reach it sooner."}},
+                "falls. Both leave the minimum as it is and reach it sooner.",
+                "When the sweeps stall with a component held by one row or column, that line sits out one "
+                "sweep. The better of the two results is kept."}},
       .domain = Domain::kMatrix,
       .stays_sparse = true,
       .takes_start = true,
