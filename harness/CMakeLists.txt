@@ -6,7 +6,12 @@ find_package(simdjson REQUIRED)
 lacuna_expose_headers()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "cli/main\\.cpp$")
-add_library(lacuna STATIC ${sources})
+set(stamp ${CMAKE_CURRENT_BINARY_DIR}/stamp.cpp)
+add_custom_target(lacuna_stamp BYPRODUCTS ${stamp} VERBATIM COMMENT "Stamping the build"
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${stamp} -DSOURCE=${PROJECT_SOURCE_DIR} -DPREFIX=${CMAKE_INSTALL_PREFIX}
+    "-DBUILD=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} $<CONFIG> ${LACUNA_ARCH}"
+    -DVERSION=${PROJECT_VERSION} -P ${PROJECT_SOURCE_DIR}/cmake/stamp.cmake)
+add_library(lacuna STATIC ${sources} ${stamp})
 add_library(lacuna::lacuna ALIAS lacuna)
 target_link_libraries(lacuna
   PUBLIC lacuna_algorithms nlohmann_json::nlohmann_json fmt::fmt
@@ -18,7 +23,7 @@ lacuna_set_warnings(lacuna)
 target_compile_options(lacuna PRIVATE -O1)
 file(GLOB command_line CONFIGURE_DEPENDS cli/*.cpp)
 set_source_files_properties(${command_line} PROPERTIES COMPILE_OPTIONS -O0)
-file(GLOB hot CONFIGURE_DEPENDS io/*.cpp records/parser.cpp)
+file(GLOB hot CONFIGURE_DEPENDS io/*.cpp problems/*.cpp records/parser.cpp)
 set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS -O2)
 
 add_executable(lacuna_program cli/main.cpp)

@@ -77,22 +77,25 @@ void read_field(Element json, Trace& into) {
     if (name == "seconds") read_field(value, into.seconds);
     if (name == "model_db") read_field(value, model);
     if (name == "filled_db") read_field(value, filled);
+    if (name == "hidden_db") read_field(value, hidden);
     if (name == "measures") read_field(value, into.measures);
   }
   const auto fits = [&](const std::vector<double>& list) { return list.size() == into.iterations.size(); };
-  if (!fits(into.seconds) || !fits(model) || !fits(filled) ||
+  if (!fits(into.seconds) || !fits(model) || !fits(filled) || !(hidden.empty() || fits(hidden)) ||
       !std::ranges::all_of(into.measures, [&](const auto& measure) { return fits(measure.second); })) {
     throw InputError("the lists of its trace differ in length");
   }
   const double to_logarithm = std::log(10.0) / 20;
-  for (double& error : model) error = std::exp(error * to_logarithm);
-  for (double& error : filled) error = std::exp(error * to_logarithm);
+  for (std::vector<double>& errors : into.errors) {
+    for (double& error : errors) error = std::exp(error * to_logarithm);
+  }
 }
 
 void derive_hidden_trace(Trial& trial) {
   auto& [model, filled, hidden] = trial.trace.errors;
+  if (!hidden.empty()) return;
   const double last = trial.scores(Scope::kFilled).error;
-  const double factor = last > 0 ? trial.scores(Scope::kHidden).error / last : 1;
+  const double factor = trial.scores(Scope::kHidden).error / last;
   hidden = filled;
   for (double& error : hidden) error *= factor;
 }

@@ -72,7 +72,17 @@ std::vector<double> in_decibels(std::vector<double> errors) {
   return errors;
 }
 
-/// The hidden entries' error is a fixed multiple of the filled array's, so the reader derives it.
+/// Unless the observed entries differ from the truth, the hidden entries' error is a fixed multiple of the
+/// filled array's, and the reader derives it.
+bool hidden_follows_filled(const Trace& trace) {
+  const std::vector<double>& filled = trace.error(Scope::kFilled);
+  const std::vector<double>& hidden = trace.error(Scope::kHidden);
+  return std::ranges::equal(filled, hidden, [&](double filled_error, double hidden_error) {
+    return std::abs(filled_error * hidden.back() - hidden_error * filled.back()) <
+           1e-4 * hidden_error * filled.back();
+  });
+}
+
 RecordText trace_text(const Trace& trace) {
   RecordText object;
   if (trace.empty()) return object;
@@ -80,6 +90,9 @@ RecordText trace_text(const Trace& trace) {
   object.add_numbers("seconds", trace.seconds, kTimeDigits);
   object.add_numbers("model_db", in_decibels(trace.error(Scope::kModel)), kScoreDigits);
   object.add_numbers("filled_db", in_decibels(trace.error(Scope::kFilled)), kScoreDigits);
+  if (!hidden_follows_filled(trace)) {
+    object.add_numbers("hidden_db", in_decibels(trace.error(Scope::kHidden)), kScoreDigits);
+  }
   RecordText measures;
   for (const auto& [name, values] : trace.measures) measures.add_numbers(name, values, kTimeDigits);
   object.add_object("measures", measures);
