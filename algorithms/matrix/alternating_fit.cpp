@@ -117,7 +117,8 @@ Vector AlternatingFit::half_sweep(const Side& before, const Side& side, double o
 Vector AlternatingFit::ridge_for(const Vector& strengths, const Side& before, const Side& side) const {
   if (given_ridge_) {
     // The penalty on two factors of equal size, carried into this gauge.
-    return *given_ridge_ * std::sqrt(before.filled_columns) / (strengths.array() + std::sqrt(least_noise_));
+    const double aspect = std::sqrt(before.filled_columns / side.filled_columns);
+    return *given_ridge_ * aspect / (strengths.array() + 1e-3 * std::sqrt(least_noise_));
   }
   // A Gaussian prior gives the noise's variance over the component's. A tenth of the error in estimating
   // the component is added to the latter. With less, one that has faded never comes back when the noise

@@ -77,7 +77,10 @@ TuckerParts with_higher_rank(TuckerParts parts, const Shape& targets, Random& ra
     const Index rank = factor.cols();
     if (rank == targets[mode]) continue;
     factor.conservativeResize(Eigen::NoChange, rank + 1);
-    for (double& number : factor.col(rank)) number = random.uniform();
+    for (Index i = 0; i < factor.rows(); ++i) {
+      // An empty slice has a zero row, and no observation would ever correct anything else there.
+      factor(i, rank) = factor.row(i).head(rank).isZero(1e-12) ? 0 : random.uniform();
+    }
     Qr qr = thin_qr(factor);
     factor = std::move(qr.q);
     parts.core = mode_product(parts.core, qr.r.leftCols(rank), Op::kPlain, mode);

@@ -79,7 +79,17 @@ TuckerParts spectral_start(const Observations& data, const FibreTree& tree, cons
   // At a zero core the gradient is minus the data contracted with the factors.
   start.core = Tensor(kept);
   start.core = tree.misfit(start, data.values()).gradient.core;
-  flat(start.core) /= -ratio;
+  flat(start.core) *= -1;
+  if (!options.debiased) {
+    flat(start.core) /= ratio;
+    return start;
+  }
+  // The scale that fits best. Dividing by the sampling ratio overshoots when the entries are clustered.
+  const double overlap = flat(start.core).squaredNorm();
+  TuckerParts along_core = start;
+  for (Matrix& factor : along_core.factors) factor.setZero();
+  const double own = tree.squared_derivative(start, along_core);
+  if (own > 0) flat(start.core) *= overlap / own;
   return start;
 }
 

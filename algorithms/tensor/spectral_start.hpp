@@ -7,7 +7,7 @@ namespace lacuna {
 
 struct SpectralStartOptions {
   /// Sampling inflates the diagonal of an unfolding's Gram matrix, which hides the leading vectors of
-  /// sparse data. This takes the excess out.
+  /// sparse data. This takes the excess out, and scales the result by least squares.
   bool debiased = true;
   /// Lowers the ranks, to 1 at the least, until every component stands clear of the sampling noise.
   bool clear_components_only = false;

@@ -38,9 +38,12 @@ TEST_CASE("soft-impute and als with a ridge reach the nuclear-norm minimum", "[f
   const auto [name, settings] = GENERATE_COPY(table<std::string, Settings>(
       {{"soft-impute", {{"lambda", lambda}, {"tolerance", 1e-10}}},
        {"soft-impute", {{"lambda", lambda}, {"tolerance", 1e-10}, {"momentum", false}}},
-       {"als", {{"ridge", lambda}, {"rank", Index{12}}, {"stall", 1e-11}}}}));
+       {"als",
+        {{"ridge", lambda}, {"rank", Index{12}}, {"stall", 1e-11}, {"max_iterations", Index{3000}}}}}));
   CAPTURE(name, shape);
-  const Tensor model = test::solve_with(name, problem.data, settings).model->dense();
+  const Estimate estimate = test::solve_with(name, problem.data, settings);
+  CAPTURE(estimate.iterations);
+  const Tensor model = estimate.model->dense();
 
   // The minimum is the fixed point of putting the data back and shrinking the singular values.
   Tensor filled = model;
