@@ -20,6 +20,7 @@ constexpr double kLeastNoise = 1e-22;
 constexpr double kMostFreedomPerEntry = 0.9;
 // Up to a step of 2 the scheme is stable for any pattern of gaps.
 constexpr double kSafeStep = 1.8;
+constexpr double kStepTimesRatio = 0.45;
 constexpr double kBalancePart = 0.3;
 constexpr Index kSettlingIterations = 3;
 
@@ -37,14 +38,13 @@ class WienerShrinkage final : public IfctcOperator {
         balance_(data_, settings_.real("balance")),
         wiener_(data_.shape(), settings_.integer("max_rank"), run.options().seed),
         dense_(data_.shape()),
-        longest_step_(std::max(3.0, 0.5 / data_.sampling_ratio())) {}
+        longest_step_(std::max(kSafeStep, kStepTimesRatio / data_.sampling_ratio())) {}
 
   [[nodiscard]] std::optional<IfctcGains> gains() const override {
     if (settings_.has("psi")) return std::nullopt;
     const double ratio = data_.sampling_ratio();
     const double steady = (1 - freedom_) / (ratio - freedom_);
-    const double step =
-        std::min({1 / ratio, longest_step_, 2 * kSafeStep / (1 + kSafeStep / steady) * stretch()});
+    const double step = std::min({1 / ratio, longest_step_, std::max(kSafeStep, 1 / top_leverage_)});
     return IfctcGains{.step = step, .psi = std::max(1 - step / steady, 0.0)};
   }
 
@@ -62,11 +62,11 @@ class WienerShrinkage final : public IfctcOperator {
     wiener_.denoise(dense_, noises_.back());
     freedom_ = std::min(wiener_.degrees_of_freedom() / static_cast<double>(dense_.size()),
                         kMostFreedomPerEntry * data_.sampling_ratio());
-    if (settings_.real("balance") > 0) rebalance(residuals);
+    follow_slices(residuals);
     multi_product(wiener_.core(), wiener_.bases(), Op::kPlain, dense_, scratch_);
     for (Index k = 0; k < data_.count(); ++k) fitted[k] = dense_[offsets[k]] * balance_.entry_scales()[k];
     const auto recent = std::span(noises_).last(std::min(std::ssize(noises_), kSettlingIterations + 1));
-    return {.distance = std::max(recent.front() - recent.back(), 0.0),
+    return {.distance = std::ranges::max(recent) - std::ranges::min(recent),
             .previous_norm = recent.front(),
             .may_stop = !annealing && std::ssize(recent) > kSettlingIterations,
             .measure = Measure{"noise", noise_rms()}};
@@ -84,7 +84,6 @@ class WienerShrinkage final : public IfctcOperator {
   [[nodiscard]] double degrees_of_freedom() const { return wiener_.degrees_of_freedom(); }
 
  private:
-  [[nodiscard]] double stretch() const { return std::max(1.0, longest_step_ / 3); }
   [[nodiscard]] double noise_rms() const {
     return data_.rms() * std::sqrt(noises_.back() * data_.sampling_ratio());
   }
@@ -105,10 +104,14 @@ class WienerShrinkage final : public IfctcOperator {
     return scheduled > measured;
   }
 
-  void rebalance(const Vector& residuals) {
+  void follow_slices(const Vector& residuals) {
     std::vector<Vector> freedom;
-    for (Index mode = 0; mode < data_.order(); ++mode) freedom.push_back(wiener_.slice_freedom(mode));
-    wiener_.rescale(balance_.adapt(residuals, freedom, kBalancePart));
+    top_leverage_ = freedom_;
+    for (Index mode = 0; mode < data_.order(); ++mode) {
+      const Vector& slices = freedom.emplace_back(wiener_.slice_freedom(mode));
+      if (slices.sum() > 0) top_leverage_ *= slices.maxCoeff() / slices.mean();
+    }
+    if (settings_.real("balance") > 0) wiener_.rescale(balance_.adapt(residuals, freedom, kBalancePart));
   }
 
   Observations data_;
@@ -121,6 +124,9 @@ class WienerShrinkage final : public IfctcOperator {
   Tensor scratch_;
   std::vector<double> noises_;
   double freedom_ = 0;
+  /// The most that a change in one entry of Z moves that entry of the model. A step beyond twice its
+  /// inverse would diverge there.
+  double top_leverage_ = 0;
   double longest_step_;
   double last_residual_ = std::numeric_limits<double>::infinity();
 };
@@ -161,7 +167,7 @@ Algorithm methods::ifhws() {
                      parameter::integer("max_rank", 200, Range::at_least(1), "Most basis vectors in a mode"),
                      parameter::max_iterations(300),
                      parameter::tolerance(0.03,
-                                          "the relative fall of the noise variance over three iterations")},
+                                          "the relative change of the noise variance over three iterations")},
       .memory =
           [](const ProblemSize& size, const Settings&) {
             return 6 * size.dense_bytes() +

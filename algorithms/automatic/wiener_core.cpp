@@ -103,6 +103,15 @@ double rotations_fitted(Eigen::ArrayXd gains, Index length) {
   return count;
 }
 
+/// Gavish and Donoho's optimal factors on the singular values of a noisy matrix, given their squares over
+/// the noise's variance. They are 0 for whatever noise alone could give.
+Eigen::ArrayXd singular_value_gains(const Eigen::ArrayXd& powers, const Shape& shape) {
+  const auto rows = static_cast<double>(shape[0]);
+  const auto columns = static_cast<double>(shape[1]);
+  const Eigen::ArrayXd excess = (powers - rows - columns).max(0);
+  return (excess.square() - 4 * rows * columns).max(0).sqrt() / powers.max(1);
+}
+
 }  // namespace
 
 WienerCore::WienerCore(const Shape& shape, Index max_rank, std::uint64_t seed)
@@ -128,7 +137,7 @@ void WienerCore::denoise(const Tensor& z, double noise) {
     update_basis(mode);
     refine_profiles();
   }
-  shrink();
+  z.order() == 2 ? shrink_matrix() : shrink();
 }
 
 /// One step of the power method from random vectors, which costs no mode its square.
@@ -208,6 +217,21 @@ void WienerCore::shrink() {
     active_[mode] = (typical_gains > kActiveGain).count();
     slice_gains_[mode] = gains.along(mode).col(0);
     rotation_freedom_[mode] = rotations_fitted(typical_gains, shape_[mode]);
+    degrees_of_freedom_ += rotation_freedom_[mode];
+  }
+}
+
+/// Both bases of a matrix can turn to fit one core entry, which then looks like signal to the profiles.
+void WienerCore::shrink_matrix() {
+  const Svd svd = thin_svd(as_matrix(core_, core_.shape()[0]));
+  const Eigen::ArrayXd gains = singular_value_gains(svd.values.array().square() / noise_, shape_);
+  bases_ = {product(bases_[0], svd.left), product(bases_[1], svd.right)};
+  core_ = to_tensor((gains * svd.values.array()).matrix().asDiagonal());
+  degrees_of_freedom_ = gains.sum() * gains.sum();
+  for (Index mode = 0; mode < 2; ++mode) {
+    active_[mode] = (gains > 0).count();
+    slice_gains_[mode] = gains + kLeastSignalToNoise;
+    rotation_freedom_[mode] = rotations_fitted(gains, shape_[mode]);
     degrees_of_freedom_ += rotation_freedom_[mode];
   }
 }

@@ -32,6 +32,7 @@ class WienerCore {
   void refine_profiles();
   void update_basis(Index mode);
   void shrink();
+  void shrink_matrix();
 
   Shape shape_;
   Index max_rank_;

@@ -1,0 +1,113 @@
+#include <algorithm>
+#include <cmath>
+#include <lacuna/automatic/blending.hpp>
+#include <lacuna/automatic/gaps.hpp>
+#include <lacuna/automatic/ordering.hpp>
+#include <lacuna/methods.hpp>
+#include <lacuna/simple/additive.hpp>
+
+namespace lacuna {
+namespace {
+
+constexpr int kFallbackSweeps = 2;
+constexpr Index kTypicalRank = 12;
+
+std::string ranks_text(const Shape& ranks) {
+  return ranks.size() == 2 ? "rank " + std::to_string(ranks[0]) : "multilinear rank " + shape_text(ranks);
+}
+
+ModelPtr accept_exact(Run& run, const RankedFit& fit) {
+  const auto count = static_cast<double>(run.data().count());
+  run.record_finding("rank", static_cast<double>(std::ranges::max(fit.ranks)));
+  // Generalised cross-validation.
+  run.record_finding("expected_rmse", fit.residual / (1 - fit.freedom / count));
+  run.set_note("an exact fit of " + ranks_text(fit.ranks) + ", found by " + fit.method);
+  return fit.model;
+}
+
+/// When nothing could be scored: the additive means, or a fit that is closer with few parameters.
+ModelPtr accept_unscored(Run& run, const RankedFit& fit) {
+  const auto count = static_cast<double>(run.data().count());
+  AdditiveFit means(run.data());
+  for (int sweep = 0; sweep < kFallbackSweeps; ++sweep) means.sweep();
+  const double fit_error = fit.residual / (1 - fit.freedom / count);
+  const bool closer = fit.freedom < count / 2 && fit_error < std::sqrt(means.mean_squared_residual());
+  run.record_finding("expected_rmse", closer ? fit_error : standard_deviation(run.data()));
+  run.set_note((closer ? fit.method : "mean") + ", not checked on held-out entries: " +
+               (run.stopped() ? "the search was cut short" : "none could be spared"));
+  return closer ? fit.model : means.model();
+}
+
+ModelPtr choose(Search& search) {
+  Run& run = search.run();
+  const RankedFit low_rank = search_rank(search);
+  if (low_rank.exact) return accept_exact(run, low_rank);
+
+  RankedFit closest = low_rank;
+  ModelPtr wiener;
+  if (const auto settings = wiener_settings(search); settings && !search.hurried()) {
+    const Estimate estimate = search.fit(methods::ifhws(), search.data(), *settings);
+    wiener = estimate.model;
+    RankedFit fit = assess(search, "ifhws", wiener, estimate.findings.at("degrees_of_freedom"));
+    if (fit.exact) return accept_exact(run, fit);
+    if (fit.residual < closest.residual) closest = std::move(fit);
+  }
+  if (search.stopped()) return accept_unscored(run, closest);
+  search.show(closest.model);
+  const Validation validation = validate(search, candidates_for(search, low_rank, wiener));
+  return validation.folds.empty() ? accept_unscored(run, closest) : blend(search, validation);
+}
+
+/// No fit can say anything of a slice without observations, but its neighbours can.
+ModelPtr with_empty_slices_filled(const Observations& data, ModelPtr model) {
+  const auto has_empty = [](const std::vector<Index>& counts) { return std::ranges::min(counts) == 0; };
+  if (std::ranges::none_of(slice_counts(data), has_empty)) return model;
+  Tensor completed = model->dense();
+  fill_empty_slices(data, completed);
+  return dense_model(std::move(completed));
+}
+
+ModelPtr solve_auto(Run& run) {
+  Search search(run);
+  ModelPtr model = choose(search);
+  if (search.was_hurried()) run.stop(StopReason::kTimeLimit);
+  return search.dense() ? with_empty_slices_filled(run.data(), std::move(model)) : model;
+}
+
+double auto_memory(const ProblemSize& size, const Settings& settings) {
+  const auto order = std::ssize(size.shape);
+  const Index rank = settings.has("rank") ? std::ranges::max(settings.integers("rank", order)) : kTypicalRank;
+  double lengths = 0;
+  for (const Index length : size.shape) lengths += static_cast<double>(length);
+  const double sparse =
+      60 * static_cast<double>(size.observed) + 64 * lengths * static_cast<double>(rank + 8);
+  return suits_dense_methods(size) ? sparse + 14 * size.dense_bytes() : sparse;
+}
+
+}  // namespace
+
+Algorithm methods::automatic() {
+  return {
+      .name = "auto",
+      .description =
+          {.purpose = "Finds an exact low rank, or else blends the methods that do best on held-out entries",
+           .when_to_pick =
+               "Whenever you do not want to choose. It needs only the observations, and reports the "
+               "error to expect in the gaps.",
+           .citation = "Lacuna's own. See docs/ifhws-and-auto.md."},
+      .stays_sparse = true,
+      .parameters =
+          {parameter::optional(parameter::per_mode_rank("Rank to try first; one number serves every mode"),
+                               "found from the data"),
+           parameter::derived_real("time_limit", "none, and the result repeats", Range::above(0),
+                                   "Seconds after which to return the best estimate so far"),
+           parameter::flag("blend", true, "Blend the candidates; false takes the best one alone"),
+           parameter::flag("neighbours", true, "Correct the result by the residuals of nearby entries"),
+           parameter::max_iterations(100000),
+           parameter::tolerance(1e-8, "the residual of an exact fit, relative to the values' spread")},
+      .check = [](const Shape& shape, const Settings& settings) { check_ranks(shape, settings); },
+      .memory = auto_memory,
+      .solve = solve_auto};
+}
+
+}  // namespace lacuna

@@ -1,0 +1,180 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <lacuna/automatic/blending.hpp>
+#include <lacuna/automatic/ordering.hpp>
+#include <lacuna/automatic/stacking.hpp>
+#include <lacuna/core/error.hpp>
+#include <lacuna/core/random.hpp>
+#include <lacuna/models/blend.hpp>
+#include <numeric>
+
+namespace lacuna {
+namespace {
+
+constexpr double kCautionWithBlocks = 0.02;
+// A kind of gap under this share does not count in the expected error, and is reported apart.
+constexpr double kMinorKind = 1.0 / 3;
+// A refit that strays from the scored fit by this many times that fit's error has failed.
+constexpr double kStrayRefit = 5;
+constexpr Index kStrayProbes = 20000;
+
+/// How far the residuals of neighbours reach: see neighbour_means.
+struct Reach {
+  double decay;
+  double prior;
+};
+constexpr std::array<Reach, 3> kReaches{{{0.3, 0.1}, {0.75, 0.5}, {0.96, 3}}};
+
+ModelPtr weighted(const std::vector<ModelPtr>& models, const Vector& weights) {
+  std::vector<BlendTerm> terms;
+  for (Index k = 0; k < weights.size(); ++k) {
+    if (weights[k] > 0) terms.push_back({models[k], weights[k]});
+  }
+  return terms.size() == 1 ? terms[0].model : blend_model(std::move(terms));
+}
+
+Observations residuals_in(const Tensor& model, const Observations& data) {
+  std::vector<double> residuals(data.count());
+  for (Index k = 0; k < data.count(); ++k) residuals[k] = data.values()[k] - model[data.offsets()[k]];
+  return data.with_values(std::move(residuals));
+}
+
+/// Correction k is the residuals' neighbour mean along mode k / 3, at reach k % 3.
+Tensor correction(const Observations& residuals, Index k) {
+  const Reach& reach = kReaches.at(k % std::ssize(kReaches));
+  return neighbour_means(residuals, k / std::ssize(kReaches), reach.decay, reach.prior);
+}
+
+/// Every correction at every held-out entry.
+Matrix held_out_corrections(const Validation& validation, const Vector& weights, Index rows) {
+  Matrix corrections(rows, validation.folds[0].split.training.order() * std::ssize(kReaches));
+  Index first = 0;
+  for (const Fold& fold : validation.folds) {
+    const Observations residuals = residuals_in(weighted(fold.models, weights)->dense(), fold.split.training);
+    const auto offsets = fold.split.held_out.offsets();
+    for (Index k = 0; k < corrections.cols(); ++k) {
+      const Tensor means = correction(residuals, k);
+      for (Index e = 0; e < std::ssize(offsets); ++e) corrections(first + e, k) = means[offsets[e]];
+    }
+    first += std::ssize(offsets);
+  }
+  return corrections;
+}
+
+ModelPtr corrected(const Model& model, const Observations& data, const Vector& weights) {
+  Tensor result = model.dense();
+  const Observations residuals = residuals_in(result, data);
+  for (Index k = 0; k < weights.size(); ++k) {
+    if (weights[k] > 0) flat(result) += weights[k] * flat(correction(residuals, k));
+  }
+  return dense_model(std::move(result));
+}
+
+bool strays(const Model& refit, const Model& scored, double error, std::uint64_t seed) {
+  const Index entries = entry_count(refit.shape());
+  const std::vector<Index> probes =
+      Random(derive_seed(seed, "probes")).subset(entries, std::min(entries, kStrayProbes));
+  const double distance = (flat(refit.at(probes)) - flat(scored.at(probes))).stableNorm();
+  return !(distance <= kStrayRefit * error * std::sqrt(static_cast<double>(probes.size())));
+}
+
+/// The heaviest first, so that a stop leaves the least on a fit that missed the held-out entries.
+ModelPtr refitted(Search& search, const Validation& validation, const Vector& weights) {
+  const Matrix errors = validation.errors();
+  std::vector<ModelPtr> models = validation.folds[0].models;
+  search.show(weighted(models, weights));
+  std::vector<Index> order(models.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater<>(), [&](Index k) { return weights[k]; });
+  for (const Index k : order) {
+    if (weights[k] == 0 || search.stopped()) break;
+    const Candidate& candidate = validation.candidates[k];
+    const ModelPtr refit = candidate.whole ? candidate.whole : candidate.fit(search.data());
+    const double error = errors.col(k).stableNorm() / std::sqrt(static_cast<double>(errors.rows()));
+    if (search.stopped() || strays(*refit, *models[k], error, search.run().options().seed)) continue;
+    models[k] = refit;
+    search.show(weighted(models, weights));
+  }
+  return weighted(models, weights);
+}
+
+std::string three_digits(double value) {
+  const double unit = std::pow(10, std::floor(std::log10(std::max(value, 1e-300))) - 2);
+  return number_text(unit < 1 ? std::round(value / unit) / std::round(1 / unit)
+                              : std::round(value / unit) * unit);
+}
+
+std::string percent(double share) { return std::to_string(std::lround(100 * share)) + "%"; }
+
+/// Records the error of the prevailing kind of gap. Returns the end of the note.
+std::string record_errors(Run& run, const Validation& validation, const Vector& residuals, double fitted) {
+  const auto count = static_cast<double>(residuals.size());
+  // Weights that were fitted on these entries flatter them.
+  const double optimism = std::sqrt(1 + 2 * fitted / count);
+  const Eigen::ArrayXd in_block = validation.in_block();
+  const auto error_of = [&](const Eigen::ArrayXd& kind) {
+    return optimism * (kind * residuals.array()).matrix().stableNorm() / std::sqrt(kind.sum());
+  };
+  const double share = in_block.mean();
+  const bool blocks = share > 1 - kMinorKind;
+  if (share >= kMinorKind && !blocks) {
+    run.record_finding("expected_rmse", error_of(Eigen::ArrayXd::Ones(residuals.size())));
+    return "scattered entries and blocks";
+  }
+  const Eigen::ArrayXd prevailing = blocks ? in_block : 1 - in_block;
+  run.record_finding("expected_rmse", error_of(prevailing));
+  const double minor = 1 - prevailing.mean();
+  if (minor < 0.02) return blocks ? "blocks" : "scattered entries";
+  const double other = error_of(1 - prevailing);
+  run.record_finding(blocks ? "expected_rmse_scattered" : "expected_rmse_in_blocks", other);
+  return std::string(blocks ? "blocks" : "scattered entries") + "; for the " + percent(minor) + " of gaps " +
+         (blocks ? "that are scattered" : "in blocks") + " expect an RMSE of " + three_digits(other);
+}
+
+std::string choice_text(const Validation& validation, const Vector& weights) {
+  std::vector<std::pair<double, std::string>> parts;
+  for (Index k = 0; k < weights.size(); ++k) {
+    if (weights[k] > 0) parts.emplace_back(weights[k], validation.candidates[k].label);
+  }
+  if (parts.size() == 1) return parts[0].second;
+  std::ranges::sort(parts, std::greater<>());
+  std::vector<std::string> words;
+  for (const auto& [weight, label] : parts) words.push_back(percent(weight) + " " + label);
+  return "a blend of " + join(words);
+}
+
+}  // namespace
+
+ModelPtr blend(Search& search, const Validation& validation) {
+  const Settings& settings = search.run().settings();
+  const Matrix errors = validation.errors();
+  const Vector emphasis = error_emphasis(search.data(), validation);
+  const Matrix emphasised = emphasis.asDiagonal() * errors;
+  Index best = 0;
+  emphasised.colwise().squaredNorm().minCoeff(&best);
+  const Vector weights = settings.flag("blend")
+                             ? blend_weights(emphasised, kCautionWithBlocks * validation.block_share())
+                             : Vector::Unit(errors.cols(), best);
+  Vector residuals = errors * weights;
+  auto fitted = static_cast<double>((weights.array() > 0).count());
+  std::string note = choice_text(validation, weights);
+  ModelPtr model = refitted(search, validation, weights);
+
+  if (search.dense() && settings.flag("neighbours") && !search.stopped()) {
+    const Matrix corrections = held_out_corrections(validation, weights, errors.rows());
+    const Vector shares =
+        correction_weights(emphasis.asDiagonal() * corrections, emphasis.cwiseProduct(residuals));
+    if (shares.sum() > 0) {
+      model = corrected(*model, search.data(), shares);
+      residuals -= corrections * shares;
+      fitted += static_cast<double>((shares.array() > 0).count());
+      note += ", corrected by neighbouring residuals";
+    }
+  }
+  search.run().set_note(note + "; chosen on held-out " +
+                        record_errors(search.run(), validation, residuals, fitted));
+  return model;
+}
+
+}  // namespace lacuna
