@@ -14,20 +14,30 @@ using packed::Rows;
 struct ColumnPiece {
   std::span<const std::int32_t> rows;
   const double* values;
+  /// As many rows from further on in the pattern, to fetch meanwhile.
+  const std::int32_t* ahead;
   bool first;
 };
 
 /// Adds to one tile of [F b]' F, which stays in registers. With `HasValues`, the tile's last row is b' F.
 template <Index Height, Index Width, bool HasValues>
-void add_to_tile(const Rows& factor, const ColumnPiece& piece, Index top, Index left, Rows& normal) {
+[[gnu::noinline]] void add_to_tile(const Rows& factor, const ColumnPiece& piece, Index top, Index left,
+                                   Rows& normal) {
   Packs<Height * Width> sums{};
   if (!piece.first) {
 #pragma GCC unroll 24
     for (Index k = 0; k < Height * Width; ++k) sums[k] = normal[top + k / Width][left + k % Width];
   }
+  const Index stride = factor.packs() * kLanes;
+  const double* across = factor.numbers(0) + left * kLanes;
+  const double* down = factor.numbers(0) + top;
   for (Index e = 0; e < std::ssize(piece.rows); ++e) {
-    const Pack* packs = factor[piece.rows[e]] + left;
-    const double* numbers = factor.numbers(piece.rows[e]) + top;
+    const auto* packs = reinterpret_cast<const Pack*>(across + piece.rows[e] * stride);
+    const double* numbers = down + piece.rows[e] * stride;
+    if (top == 0) {
+      __builtin_prefetch(across + piece.ahead[e] * stride);
+      __builtin_prefetch(across + piece.ahead[e] * stride + stride - 1);
+    }
 #pragma GCC unroll 8
     for (Index i = 0; i < Height; ++i) {
       const double weight = HasValues && i == Height - 1 ? piece.values[e] : numbers[i];
@@ -142,14 +152,17 @@ class ColumnFitter {
  private:
   /// The rows of a piece stay in the nearest cache from one tile to the next.
   static constexpr Index kPiece = 128;
+  static constexpr Index kLookAhead = 32;
 
   /// An empty column is one empty piece.
   template <typename Body>
   void for_pieces(Index j, const Body& body) const {
     const auto rows = pattern_.column(j);
     for (Index e = 0; e == 0 || e < std::ssize(rows); e += kPiece) {
-      body({rows.subspan(e, std::min(kPiece, std::ssize(rows) - e)), values_.data() + pattern_.start(j) + e,
-            e == 0});
+      const Index place = pattern_.start(j) + e;
+      const Index ahead = place + kPiece + kLookAhead <= pattern_.count() ? kLookAhead : 0;
+      body({rows.subspan(e, std::min(kPiece, std::ssize(rows) - e)), values_.data() + place,
+            rows.data() + e + ahead, e == 0});
     }
   }
 
