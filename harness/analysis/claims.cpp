@@ -60,8 +60,20 @@ Measure read_measure(const JsonNode& node, const Vocabulary& vocabulary, std::ve
 
 /// Evaluates measures, and notes what went into them.
 struct Assessor {
+  [[nodiscard]] Samples samples_of(const Measure& measure) const {
+    Group chosen = scope;
+    std::erase_if(chosen.problems,
+                  [&](const ProblemResults* problem) { return !measure.where.matches(*problem); });
+    return chosen.samples(measure.label);
+  }
+
+  /// Whether the part's label ran, but only on other problems. The least or greatest does without it.
+  [[nodiscard]] bool runs_elsewhere(const Measure& part) const {
+    return part.operation.empty() && !part.constant && results.find_label(part.label) &&
+           samples_of(part).empty();
+  }
   std::optional<double> quantity_of(const Measure& measure) {
-    const Samples samples = Selection{.where = measure.where}.problems(results).samples(measure.label);
+    const Samples samples = samples_of(measure);
     const Summary summary = measure.quantity.of(samples);
     if (samples.empty() || (summary.count == 0 && std::ranges::none_of(samples, &Sample::failed)))
       return std::nullopt;
@@ -83,10 +95,12 @@ struct Assessor {
     if (measure.operation.empty()) return quantity_of(measure);
     std::vector<double> values;
     for (const Measure& part : measure.parts) {
+      if ((measure.operation == "min" || measure.operation == "max") && runs_elsewhere(part)) continue;
       const std::optional<double> value = value_of(part);
       if (!value) return std::nullopt;
       values.push_back(*value);
     }
+    if (values.empty()) return std::nullopt;
     if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) return kAbsent;
     if (measure.operation == "ratio") return values[0] / values[1];
     if (measure.operation == "difference") return values[0] - values[1];
@@ -94,6 +108,7 @@ struct Assessor {
   }
 
   const Results& results;
+  const Group& scope;
   Finding& finding;
   const Provenance* clock = nullptr;
 };
@@ -145,11 +160,13 @@ std::string Rule::words() const {
 }
 
 Claim Claim::read(const JsonNode& node, const Vocabulary& vocabulary) {
-  node.allow_keys({"id", "statement", "published", "measure", "rule", "note"});
+  node.allow_keys({"id", "statement", "published", "where", "each", "measure", "rule", "note"});
   Claim claim{.id = node.at("id").text(),
               .statement = node.text_or("statement"),
               .note = node.text_or("note"),
-              .measure = read_measure(node.at("measure"), vocabulary, {}, {}),
+              .where = vocabulary.where(node),
+              .each = vocabulary.coordinates(node, "each").value_or(std::vector<std::string>{}),
+              .measure = read_measure(node.at("measure"), vocabulary, {}, {.where = vocabulary.where(node)}),
               .rule = Rule::read(node.at("rule"))};
   const std::optional<JsonNode> published = node.find("published");
   const Range& bounds = claim.rule.bounds;
@@ -165,13 +182,17 @@ Claim Claim::read(const JsonNode& node, const Vocabulary& vocabulary) {
   return claim;
 }
 
-std::optional<Finding> assess(const Claim& claim, const Results& results) {
-  Finding finding{.claim = claim};
-  const std::optional<double> measured = Assessor{results, finding}.value_of(claim.measure);
-  if (!measured) return std::nullopt;
-  finding.measured = *measured;
-  finding.verdict = claim.rule.judge(*measured, claim.published);
-  return finding;
+std::vector<Finding> assess(const Claim& claim, const Results& results) {
+  std::vector<Finding> findings;
+  for (const Group& scope : Selection{.where = claim.where}.problems(results).split(claim.each)) {
+    Finding finding{.claim = claim, .case_name = scope.title};
+    const std::optional<double> measured = Assessor{results, scope, finding}.value_of(claim.measure);
+    if (!measured) continue;
+    finding.measured = *measured;
+    finding.verdict = claim.rule.judge(*measured, claim.published);
+    findings.push_back(std::move(finding));
+  }
+  return findings;
 }
 
 }  // namespace lacuna::analysis

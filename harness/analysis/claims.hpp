@@ -41,12 +41,19 @@ struct Claim {
   std::string note;
   double published = kAbsent;
   std::string published_words;  ///< If the source gives no number.
+  Where where;
+  /// It is judged once for each combination of these coordinates.
+  std::vector<std::string> each;
   Measure measure;
   Rule rule;
+  bool from_table = false;  ///< A printed cell, whose id says all that its statement does.
 };
 
 struct Finding {
+  [[nodiscard]] std::string id() const { return case_name.empty() ? claim.id : claim.id + "/" + case_name; }
+
   Claim claim;
+  std::string case_name;  ///< Its values of the claim's `each`.
   double measured = kAbsent;
   Verdict verdict = Verdict::kNotReproduced;
   Index trials = 0;  ///< The fewest behind any of its quantities.
@@ -54,7 +61,8 @@ struct Finding {
   std::set<std::string> from_truth;
 };
 
-/// Nothing if a trial that it needs did not run, or if it would mix seconds of several machines.
-std::optional<Finding> assess(const Claim& claim, const Results& results);
+/// One finding, or one for each of the claim's cases. A case is left out if a trial that it needs did not
+/// run, or if it would mix seconds of several machines.
+std::vector<Finding> assess(const Claim& claim, const Results& results);
 
 }  // namespace lacuna::analysis

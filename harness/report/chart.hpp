@@ -63,11 +63,18 @@ struct Chart {
   std::size_t columns = 0;
   /// The colour scale that all images share.
   Axis colour;
+  /// Small print under the legend.
+  std::string note;
 };
 
 /// Draws the chart with gnuplot, in the format of the path's extension: .svg, .pdf or .png.
 /// Throws InputError for any other, and std::runtime_error if gnuplot is missing or fails.
 void write_chart(const Chart& chart, const std::filesystem::path& path);
+
+/// The SVG that write_chart writes. Each part of a named series is a group with a data-series attribute.
+std::string chart_svg(const Chart& chart);
+
+bool gnuplot_is_installed();
 
 /// Throws InputError unless write_chart can write this path: its extension is known and gnuplot is installed.
 void check_chart_path(const std::filesystem::path& path);

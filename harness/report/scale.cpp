@@ -4,7 +4,7 @@
 #include <cmath>
 #include <lacuna/report/scale.hpp>
 
-namespace lacuna {
+namespace lacuna::report {
 namespace {
 
 constexpr double kTickSlack = 1e-9;
@@ -63,6 +63,7 @@ void lay_out_log(Scale& scale, const Axis& axis, int tick_count) {
 }  // namespace
 
 Scale::Scale(const Axis& axis, std::span<const double> values, int tick_count) : log(axis.log) {
+  tick_count = std::max(tick_count, 1);
   if (!axis.names.empty()) {
     log = false;
     from = -0.5;
@@ -87,8 +88,15 @@ bool Scale::can_show(double value) const {
   return std::abs(value) < kLargestShown && (!log || value > 1 / kLargestShown);
 }
 
+void Scale::thin_ticks(double most) {
+  const auto stride = static_cast<std::size_t>(std::ceil(static_cast<double>(ticks.size()) / most));
+  std::vector<Tick> kept;
+  for (std::size_t k = 0; k < ticks.size(); k += stride) kept.push_back(ticks[k]);
+  ticks = std::move(kept);
+}
+
 double Scale::fraction(double value) const {
   return log ? std::log(value / from) / std::log(to / from) : (value - from) / (to - from);
 }
 
-}  // namespace lacuna
+}  // namespace lacuna::report

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace lacuna {
+namespace lacuna::report {
 
 struct Tick {
   double place = 0;
@@ -22,6 +22,8 @@ struct Scale {
   [[nodiscard]] bool can_show(double value) const;
   /// 0 at one end and 1 at the other.
   [[nodiscard]] double fraction(double value) const;
+  /// Keeps evenly spaced ticks, at most this many.
+  void thin_ticks(double most);
 
   bool log = false;
   double from = 0;
@@ -29,4 +31,4 @@ struct Scale {
   std::vector<Tick> ticks;
 };
 
-}  // namespace lacuna
+}  // namespace lacuna::report

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <lacuna/analysis/results.hpp>
+
+// What a reader must know before comparing labels.
+namespace lacuna::report {
+
+using Labels = std::vector<const analysis::Label*>;
+
+inline const std::string kMixedClocksNote =
+    "Seconds come from several machines or builds, and do not compare.";
+
+/// The name with a mark for each caveat: † a hint, ‡ inferred settings, § developed on some of the data.
+std::string marked_name(const analysis::Label& label);
+/// What the marks mean for these labels.
+std::vector<std::string> mark_notes(const Labels& labels);
+/// Which of the labels' seconds were taken in another language, and which had trials that failed.
+std::vector<std::string> run_notes(const Labels& labels, bool timed);
+
+}  // namespace lacuna::report

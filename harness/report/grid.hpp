@@ -1,0 +1,41 @@
+#pragma once
+
+#include <lacuna/records/trial.hpp>
+#include <string>
+#include <vector>
+
+namespace lacuna::report {
+
+struct Entry {
+  Entry(std::string words = {}) : text(std::move(words)) {}  // Implicit, so that rows can be lists of text.
+  Entry(const char* words) : text(words) {}
+  Entry(std::string words, double value) : text(std::move(words)), number(value), numeric(true) {}
+
+  std::string text;
+  double number = kAbsent;  ///< What it sorts by.
+  bool numeric = false;
+  bool bold = false;
+  std::string tone;  ///< On a page: "good", "bad" or "better".
+};
+
+/// Rows and columns of text, in any of the formats that people read.
+struct Grid {
+  [[nodiscard]] std::string markdown() const;
+  /// A booktabs table.
+  [[nodiscard]] std::string latex() const;
+  /// Shows at most `most_rows`, and says so.
+  [[nodiscard]] std::string html(std::size_t most_rows = 400) const;
+  [[nodiscard]] std::string terminal() const;
+
+  std::string title;
+  /// A heading over each column's own, or none at all. Equal neighbours share one.
+  std::vector<std::string> groups;
+  std::vector<std::string> headings;
+  std::vector<std::vector<Entry>> rows;
+  std::vector<std::string> notes;
+};
+
+/// One line of a CSV file.
+std::string csv_line(const std::vector<std::string>& fields);
+
+}  // namespace lacuna::report
