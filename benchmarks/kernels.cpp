@@ -1,5 +1,6 @@
 #include <benchmark/benchmark.h>
 
+#include <Eigen/Eigenvalues>
 #include <functional>
 #include <lacuna/linalg/hermitian.hpp>
 #include <lacuna/linalg/low_rank.hpp>
@@ -81,6 +82,18 @@ void add_sparse_kernel(const std::string& name, Kernel kernel) {
   });
 }
 
+/// For a kernel of a sparse cube's positions, a Tucker model and the observed values.
+template <typename Kernel>
+void add_tree_kernel(const std::string& name, Kernel kernel) {
+  add_kernel(name, {20, 100}, [kernel](State& state, Index n) {
+    const Observations data = low_rank_observations({n, n, n}, kKernelRank, kKernelRatio);
+    const FibreTree tree(data);
+    const TuckerParts model = {gaussian_tensor(Shape(3, kKernelRank)),
+                               gaussian_factors(data.shape(), kKernelRank)};
+    repeat(state, [&] { return kernel(tree, model, data.values()); });
+  });
+}
+
 void add_model_kernels(const std::string& form, const std::function<ModelPtr(Index)>& make) {
   add_kernel(form + "_at", {20, 100}, [make](State& state, Index n) {
     const ModelPtr model = make(n);
@@ -112,6 +125,11 @@ void register_dense_kernels() {
     sample.gather(a, columns);
     return left_pairs(columns, kKernelRank);
   });
+  add_kernel("tracked_left_pairs", {100, 600}, [](State& state, Index n) {
+    const Matrix a = gaussian_matrix(n, n);
+    const Matrix start = left_pairs(a, 2 * kKernelRank).vectors;
+    repeat(state, [&] { return tracked_left_pairs(a, start, kKernelRank); });
+  });
   add_square_kernel("tl1_prox", [](const Matrix& a) {
     return Matrix(a.unaryExpr([](double x) { return tl1_prox(x, 0.3, 1); }));
   });
@@ -125,6 +143,24 @@ void register_dense_kernels() {
   });
   add_symmetric_kernel("solve_symmetric",
                        [](const Matrix& a) { return solve_symmetric(a, a.leftCols(kKernelRank)); });
+}
+
+/// Eigen's own routines, on the same inputs as the kernels that replace them.
+void register_eigen_twins() {
+  using Solver = Eigen::SelfAdjointEigenSolver<Matrix>;
+  add_square_kernel("product/eigen", [](const Matrix& a) { return Matrix(a * a); });
+  add_square_kernel("product_tn/eigen", [](const Matrix& a) { return Matrix(a.transpose() * a); });
+  add_square_kernel("product_nt/eigen", [](const Matrix& a) { return Matrix(a * a.transpose()); });
+  add_square_kernel("product_thin/eigen",
+                    [](const Matrix& a) { return Matrix(a * a.leftCols(kKernelRank)); });
+  add_symmetric_kernel("eigenvalues/eigen", [](const Matrix& a) {
+    return Vector(Solver(a, Eigen::EigenvaluesOnly).eigenvalues());
+  });
+  add_symmetric_kernel("leading_eigenpairs/eigen", [](const Matrix& a) {
+    return Matrix(Solver(a).eigenvectors().rightCols(kKernelRank));
+  });
+  add_symmetric_kernel("eigenpairs_above/eigen",
+                       [](const Matrix& a) { return Matrix(Solver(a).eigenvectors()); });
 }
 
 void register_tensor_kernels() {
@@ -178,12 +214,11 @@ void register_sparse_kernels() {
   });
   add_sparse_kernel("low_rank_distance",
                     [](Pattern, Values, const Matrix& x) { return low_rank_distance(x, x, x, x); });
-  add_kernel("sparse_tucker_misfit", {20, 100}, [](State& state, Index n) {
-    const Observations data = low_rank_observations({n, n, n}, kKernelRank, kKernelRatio);
-    const FibreTree tree(data);
-    const TuckerParts model = {gaussian_tensor(Shape(3, kKernelRank)),
-                               gaussian_factors(data.shape(), kKernelRank)};
-    repeat(state, [&] { return tree.misfit(model, data.values()); });
+  add_tree_kernel("sparse_tucker_misfit", [](const FibreTree& tree, const TuckerParts& model, Values values) {
+    return tree.misfit(model, values);
+  });
+  add_tree_kernel("sparse_tucker_derivative", [](const FibreTree& tree, const TuckerParts& model, Values) {
+    return tree.squared_derivative(model, model);
   });
   add_sparse_kernel("partial_svd", [](Pattern s, Values values, const Matrix&) {
     return partial_svd(sparse_operator(s, values), kKernelRank, {.tolerance = 0, .max_steps = 5});
@@ -194,6 +229,7 @@ void register_sparse_kernels() {
 
 void register_kernels() {
   register_dense_kernels();
+  register_eigen_twins();
   register_tensor_kernels();
   register_sparse_kernels();
 }
