@@ -2,6 +2,12 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(simdjson REQUIRED)
+find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
+# Debian's CMake files for libzip fail unless its command-line tools are installed too.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(matio REQUIRED matio)
 
 lacuna_expose_headers()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -15,8 +21,13 @@ add_library(lacuna STATIC ${sources} ${stamp})
 add_library(lacuna::lacuna ALIAS lacuna)
 target_link_libraries(lacuna
   PUBLIC lacuna_algorithms nlohmann_json::nlohmann_json fmt::fmt
-  PRIVATE simdjson::simdjson $<BUILD_INTERFACE:CLI11::CLI11>)
+  PRIVATE PNG::PNG ZLIB::ZLIB PkgConfig::libzip ${CMAKE_DL_LIBS} simdjson::simdjson $<BUILD_INTERFACE:CLI11::CLI11>)
 set_source_files_properties(cli/cli.cpp PROPERTIES COMPILE_DEFINITIONS LACUNA_VERSION="${PROJECT_VERSION}")
+# matio is loaded on first use, by the name that linking would record.
+file(REAL_PATH ${pkgcfg_lib_matio_matio} matio_file)
+string(REGEX MATCH "libmatio\\.so(\\.[0-9]+)?" matio_name ${matio_file})
+set_source_files_properties(io/mat.cpp PROPERTIES COMPILE_DEFINITIONS LACUNA_MATIO_LIBRARY="${matio_LIBDIR}/${matio_name}")
+target_include_directories(lacuna SYSTEM PRIVATE ${matio_INCLUDEDIR})
 lacuna_set_warnings(lacuna)
 
 # Little of the harness is hot, and -O1 builds it in half the time. The parser of options needs less still.

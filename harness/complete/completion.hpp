@@ -20,16 +20,17 @@ struct CompletionOptions {
   Bounds bounds;
   /// The algorithm for entries that no observation bears on. Without one they stay missing.
   std::string fallback;
-  /// In seconds. The estimate so far is kept.
+  /// In seconds, for each fit. The estimate so far is kept.
   std::optional<double> time_limit;
   /// The only offsets wanted. Without them the whole array is filled.
   std::optional<std::vector<Index>> at;
   /// Whether to measure the error on held-out entries by a second fit.
   bool holdout = false;
-  /// The data are sensor x slot x cycle, so that an empty slot or cycle can be filled from its neighbours.
+  /// The last two modes are the slot and the cycle of folded time, so that an empty one can be filled from
+  /// its neighbours.
   bool series = false;
   /// Names for the messages.
-  std::vector<Axis> axes;
+  std::vector<ModeNames> modes;
   /// Sees each iteration, and may stop the run, as on Ctrl-C. The estimate so far is kept.
   Observer observer;
   /// Receives each line for the user as soon as it is known, the diagnosis first.
@@ -67,6 +68,9 @@ struct Completion {
   /// The lines said that call for care, such as on empty slices.
   std::vector<std::string> warnings;
 };
+
+/// `threads`, or for 0 every core that OpenMP may use.
+int thread_count(int threads);
 
 /// Fills the gaps. Throws InputError for bad options or a problem that would not fit in memory, before any
 /// work, and std::runtime_error if the method diverges.

@@ -2,19 +2,14 @@
 
 #include <cstdint>
 #include <lacuna/core/observations.hpp>
+#include <lacuna/io/mode_names.hpp>
 #include <string>
 #include <vector>
 
 namespace lacuna {
 
-/// The names of a mode and of its indices, for messages and tables. Either may be empty.
-struct Axis {
-  std::string name;
-  std::vector<std::string> labels;
-};
-
 /// Which entries the observations bear on. Two slices are in one group when a chain of observations links
-/// them, and an entry is within reach when all its slices are in one group.
+/// them, and an entry is within reach when all its slices are in one group. A mode of length 1 links nothing.
 struct Reach {
   static constexpr std::int32_t kEmpty = -1;
 
@@ -33,8 +28,10 @@ struct Reach {
 struct Diagnosis {
   explicit Diagnosis(const Observations& data);
 
-  /// Lines for the user: shape, share missing, empty slices and disconnected groups.
-  [[nodiscard]] std::vector<std::string> lines(const std::vector<Axis>& axes = {}) const;
+  /// The shape and the share that is missing, as a line for the user.
+  [[nodiscard]] std::string overview(const std::vector<ModeNames>& modes) const;
+  /// Lines on empty slices, disconnected groups and data without gaps.
+  [[nodiscard]] std::vector<std::string> concerns(const std::vector<ModeNames>& modes) const;
 
   Shape shape;
   Index observed = 0;

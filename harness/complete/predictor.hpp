@@ -25,6 +25,8 @@ struct Predictor {
   Reach reach;
   /// Set when a matrix method fitted this unfolding of a tensor; `reach` is then the unfolding's.
   std::optional<Index> unfolding;
+  /// Whether the data's .tns file counted from 0 or from 1, as later lists of entries then do.
+  Index first_index = 1;
 };
 
 }  // namespace lacuna

@@ -12,11 +12,18 @@ struct ReadOptions {
   std::string variable;
   /// Numbers, or in a table any text, that mean "missing". NaN always does.
   std::vector<std::string> missing;
+  /// A file with the data's shape, or its first two modes, that is zero, false or missing at the gaps.
+  std::string mask;
+  std::string mask_variable;
+  /// The mask is nonzero at the gaps instead.
+  bool invert_mask = false;
 
   /// "yes" or "no": whether a table's first row names its columns.
   std::string header;
   /// "yes" or "no": whether a table's first column labels its rows.
   std::string row_labels;
+  /// Columns that are not data and pass through unchanged.
+  std::vector<std::string> keep;
   /// "point" or "comma".
   std::string decimal;
 
@@ -33,6 +40,8 @@ struct ReadOptions {
   std::string period;
   /// The spacing of the grid, such as "15min".
   std::string step;
+
+  int threads = 1;
 };
 
 }  // namespace lacuna

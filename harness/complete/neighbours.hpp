@@ -1,0 +1,11 @@
+#pragma once
+
+#include <lacuna/core/tensor.hpp>
+
+namespace lacuna {
+
+/// Fills the NaN in folded time series, whose last two modes are the slot and the cycle, by interpolation:
+/// first between like cycles, then between slots. A sensor that is NaN throughout stays so.
+void fill_from_neighbours(Tensor& series);
+
+}  // namespace lacuna
