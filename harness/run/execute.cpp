@@ -42,7 +42,7 @@ class TrialRun {
     trial_.parameters = pairing_.settings;
     trial_.provenance = context.provenance;
     if (pairing_.foreign) trial_.language = context.options.language;
-    if (contender_.external()) trial_.language = command_language(contender_.command);
+    if (pairing_.code) trial_.language = pairing_.code->language();
   }
 
   Trial in_this_process() {
@@ -52,6 +52,7 @@ class TrialRun {
     } catch (const SolveFailure& failure) {
       record_failure(failure);
     }
+    if (pairing_.code) pairing_.code->check_unchanged();
     return std::move(trial_);
   }
 

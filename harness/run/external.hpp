@@ -27,10 +27,4 @@ Attempt solve_externally(const ExternalCall& call, const Observations& data);
 /// Throws InputError if the problem is too large to be written as a dense array.
 void check_external_size(const Shape& shape);
 
-/// A hash of the files that the command names.
-std::string command_fingerprint(const std::string& command, const std::filesystem::path& directory);
-
-/// "Python", "Octave", "MATLAB", "R" or "Julia" where the command shows it, and otherwise "external".
-std::string command_language(const std::string& command);
-
 }  // namespace lacuna

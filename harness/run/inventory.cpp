@@ -100,8 +100,11 @@ class RecordSorter {
         instance_id(scenario->problem, experiment.seed, trial.trial) != trial.instance) {
       return false;
     }
-    if (added_.insert({trial.problem, trial.label + trial.instance}).second)
-      inventory_.added.push_back(record_line(trial));
+    const auto [place, first] =
+        added_.try_emplace({trial.problem, trial.label + trial.instance}, inventory_.added.size());
+    if (first) inventory_.added.emplace_back();
+    // A shard's record is later than the folder's, which may be of a failure or of older code.
+    inventory_.added[place->second] = record_line(trial);
     return true;
   }
 
@@ -111,7 +114,7 @@ class RecordSorter {
   RecordParser parser_;
   std::map<Names, Index> by_name_;
   std::set<std::string> labels_;
-  std::set<Names> added_;
+  std::map<Names, std::size_t> added_;
   std::vector<std::pair<std::string, bool>> unplaced_;
   std::unordered_multimap<std::string, Slot> open_slots_;
   Inventory inventory_;

@@ -20,7 +20,7 @@ struct RunOptions {
   /// Each experiment goes into a folder of its name in here.
   std::filesystem::path out = "runs";
   std::optional<Index> trials;
-  /// Trials at a time. By default, as many as keep every core busy.
+  /// Trials at a time. By default, as many as keep every core busy and fit in memory.
   std::optional<int> jobs;
   int threads = 1;
   /// If there are any of these, only they run. Each is a label or an algorithm of the config, or else

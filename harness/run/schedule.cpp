@@ -25,12 +25,19 @@ bool is_foreign(const Contender& contender) {
 }
 
 std::string fingerprint_of(const Contender& contender, const RunOptions& options) {
-  if (contender.external()) return command_fingerprint(contender.command, contender.directory);
   if (!is_foreign(contender)) return kBuildStamp.fingerprint;
   const auto given = options.fingerprints.find(contender.name);
   if (given != options.fingerprints.end()) return hash_text(given->second + kBuildStamp.fingerprint);
   static const std::string program = hash_file(program_path());
   return program;
+}
+
+/// What a contender's pairings share.
+Pairing common_pairing(const Contender& contender, const RunOptions& options) {
+  if (!contender.external())
+    return {.foreign = is_foreign(contender), .fingerprint = fingerprint_of(contender, options)};
+  const auto code = std::make_shared<CommandCode>(contender.command, contender.directory);
+  return {.code = code, .fingerprint = code->fingerprint()};
 }
 
 bool is_settled(const Pairing& pairing, const std::string& name) {
@@ -102,18 +109,18 @@ void settle_parameters(const Experiment& experiment, const Settings& overrides, 
   }
 }
 
-void check_pairing(const Experiment& experiment, const Pairing& pairing, bool runs_here) {
+void check_pairing(const Experiment& experiment, Pairing& pairing, bool runs_here) {
   const Contender& contender = experiment.contenders[pairing.contender];
   const Scenario& scenario = experiment.scenarios[pairing.scenario];
   if (contender.external()) return check_external_size(scenario.problem.shape);
   const ProblemSize size = {scenario.problem.shape, expected_observations(scenario.problem)};
   for (Settings settings : pairing.candidates.empty() ? std::vector<Settings>(1) : pairing.candidates) {
     overlay(settings, pairing.settings);
-    const double bytes = memory_needed(*contender.algorithm, size, settings);
-    if (runs_here && bytes > machine_memory()) {
-      throw InputError(fmt::format("{} needs {:.3g} GB, and this machine has {:.3g}", contender.name,
-                                   bytes / 1e9, machine_memory() / 1e9));
-    }
+    pairing.memory = std::max(pairing.memory, memory_needed(*contender.algorithm, size, settings));
+  }
+  if (runs_here && pairing.memory > machine_memory()) {
+    throw InputError(fmt::format("{} needs {:.3g} GB, and this machine has {:.3g}", contender.name,
+                                 pairing.memory / 1e9, machine_memory() / 1e9));
   }
 }
 
@@ -164,7 +171,6 @@ Index trials_of(const Experiment& experiment, const Scenario& scenario, const Ru
 void complete_pairing(const Experiment& experiment, const RunOptions& options, Pairing& pairing) {
   const Contender& contender = experiment.contenders[pairing.contender];
   pairing.trials = trials_of(experiment, experiment.scenarios[pairing.scenario], options);
-  pairing.foreign = is_foreign(contender);
   pairing.time_limit = contender.time_limit ? contender.time_limit : experiment.time_limit;
   if (!pairing.time_limit && contender.external()) pairing.time_limit = kExternalTimeLimit;
   if (pairing.selected && options.time_limit) pairing.time_limit = options.time_limit;
@@ -184,9 +190,9 @@ void complete_pairing(const Experiment& experiment, const RunOptions& options, P
 Schedule make_schedule(Experiment experiment, const Registry& registry, const RunOptions& options) {
   const std::vector<bool> contenders = choose_contenders(experiment, registry, options);
   const std::vector<bool> scenarios = choose_scenarios(experiment, options);
-  std::vector<std::string> fingerprints;
+  std::vector<Pairing> common;
   for (const Contender& contender : experiment.contenders)
-    fingerprints.push_back(fingerprint_of(contender, options));
+    common.push_back(common_pairing(contender, options));
 
   std::vector<Pairing> pairings;
   Index trials = 0;
@@ -195,10 +201,10 @@ Schedule make_schedule(Experiment experiment, const Registry& registry, const Ru
     for (Index index = 0; index < std::ssize(contenders); ++index) {
       const Contender& contender = experiment.contenders[index];
       if (!contender.runs_on[scenario]) continue;
-      Pairing& pairing = pairings.emplace_back(Pairing{.scenario = scenario,
-                                                       .contender = index,
-                                                       .selected = scenarios[scenario] && contenders[index],
-                                                       .fingerprint = fingerprints[index]});
+      Pairing& pairing = pairings.emplace_back(common[index]);
+      pairing.scenario = scenario;
+      pairing.contender = index;
+      pairing.selected = scenarios[scenario] && contenders[index];
       if (!labels.insert(contender.label).second) {
         refuse_pairing(experiment, pairing,
                        fmt::format("two algorithms have the label '{}'", contender.label));

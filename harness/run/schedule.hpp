@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <lacuna/config/experiment.hpp>
+#include <lacuna/run/command_code.hpp>
 #include <lacuna/run/options.hpp>
 
 namespace lacuna {
@@ -20,8 +21,11 @@ struct Pairing {
   std::string origin;
   std::optional<double> time_limit;
   int threads = 1;
+  /// The method's estimate of its working memory, in bytes.
+  double memory = 0;
   /// Whether it is in the registry without being one of Lacuna's own.
   bool foreign = false;
+  std::shared_ptr<const CommandCode> code;  ///< An external's.
   std::string fingerprint;
   /// A hash of everything but the instance that decides a trial's record.
   std::string signature;

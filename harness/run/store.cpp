@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <lacuna/core/error.hpp>
@@ -18,6 +19,17 @@ namespace {
 constexpr mode_t kFileMode = 0666;
 
 std::string cannot_write(const fs::path& file) { return file.string() + ": cannot write"; }
+
+/// Replaces the file only once the new one is on the disk, so that a power cut cannot empty it.
+void replace_records(const fs::path& file, std::string_view text) {
+  write_atomically(file, [&](const fs::path& temporary) {
+    const Descriptor out(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kFileMode),
+                         cannot_write(file));
+    out.write(text);
+    if (::fdatasync(out.get()) != 0)
+      throw std::system_error(errno, std::generic_category(), cannot_write(file));
+  });
+}
 
 }  // namespace
 
@@ -72,14 +84,14 @@ void TrialStore::set_aside_stale() const {
   for (std::string line; std::getline(earlier, line);) lines.insert(line);
   std::string text;
   for (const std::string& line : lines) text.append(line).push_back('\n');
-  write_file(file, text);
+  replace_records(file, text);
 }
 
 void TrialStore::write_all() const {
   std::string text;
   for (const auto& [slot, line] : inventory_.current) text.append(line).push_back('\n');
   for (const std::string& line : inventory_.added) text.append(line).push_back('\n');
-  write_file(file_, text);
+  replace_records(file_, text);
 }
 
 void TrialStore::begin(const std::vector<Slot>& slots) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <omp.h>
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <lacuna/run/execute.hpp>
@@ -30,13 +31,25 @@ std::string failure_text(const Trial& trial) {
   return text;
 }
 
+/// As many as keep every core busy and fit in memory.
+int default_jobs(const Schedule& schedule, int threads) {
+  const double largest = std::ranges::max(schedule.pairings, {}, &Pairing::memory).memory;
+  const double fitting = machine_memory() / 2 / std::max(largest, 1.0);
+  return std::max(static_cast<int>(std::min<double>(usable_cores() / threads, fitting)), 1);
+}
+
+/// A trial's likely share of the time, so that the time left is right where problems differ in size.
+double weight_of(const Schedule& schedule, const Slot& slot) {
+  return static_cast<double>(entry_count(schedule.experiment.scenarios[slot.scenario].problem.shape));
+}
+
 class WorkerPool {
  public:
   WorkerPool(const Schedule& schedule, const std::vector<Slot>& slots, TrialStore& store,
              const RunOptions& options)
       : slots_(slots),
         store_(store),
-        jobs_(options.jobs.value_or(std::max(usable_cores() / options.threads, 1))),
+        jobs_(options.jobs.value_or(default_jobs(schedule, options.threads))),
         context_{schedule, options,
                  std::make_shared<Provenance>(
                      Provenance{kBuildStamp.commit, machine_description(), kBuildStamp.build, jobs_}),
@@ -51,20 +64,20 @@ class WorkerPool {
     const auto start = std::chrono::steady_clock::now();
     RunProgress progress = {context_.schedule.experiment.name, reused, reused + std::ssize(slots_)};
     listener.progress(progress);
+    double weight = 0;
+    for (const Slot& slot : slots_) weight += weight_of(context_.schedule, slot);
     working_ = std::min<Index>(jobs_, std::ssize(slots_));
     for (Index count = working_; count > 0; --count) threads_.emplace_back([this] { work(); });
     for (bool ended = false; !ended;) {
       std::unique_lock lock(mutex_);
       ended = idle_.wait_for(lock, std::chrono::milliseconds(100), [&] { return working_ == 0; });
-      const Index done = done_;
+      progress.done = reused + done_;
+      const double share = weight_done_ / weight;
       const std::vector<std::string> notices = std::exchange(notices_, {});
       lock.unlock();
       for (const std::string& notice : notices) listener.notice(notice);
       const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
-      progress.done = reused + done;
-      if (done > 0)
-        progress.seconds_left =
-            spent.count() / static_cast<double>(done) * static_cast<double>(progress.total - progress.done);
+      if (share > 0) progress.seconds_left = spent.count() * (1 - share) / share;
       if (ended || progress.done < progress.total) listener.progress(progress);
       if (context_.options.cancelled && context_.options.cancelled()) stopping_ = true;
     }
@@ -109,6 +122,7 @@ class WorkerPool {
     if (stopping_) return;
     store_.add(slot, std::move(line));
     ++done_;
+    weight_done_ += weight_of(context_.schedule, slot);
     constexpr Index kFailuresShown = 5;
     if (trial.status == Status::kFailed && ++failures_ <= kFailuresShown)
       notices_.push_back(failure_text(trial));
@@ -127,6 +141,7 @@ class WorkerPool {
   std::shared_ptr<SharedInstance> current_;
   Index working_ = 0;
   Index done_ = 0;
+  double weight_done_ = 0;
   Index failures_ = 0;
   std::vector<std::string> notices_;
   std::exception_ptr error_;
