@@ -91,6 +91,10 @@ void reflect_vectors(ComplexMatrix& a, Index column, Complex scale, ComplexMatri
 
 HermitianEigenpairs hermitian_eigenpairs_above(ComplexMatrix hermitian, double floor) {
   const Index size = hermitian.real.rows();
+  if (hermitian.imaginary.isZero(0)) {
+    const Eigenpairs pairs = eigenpairs_above(hermitian.real, floor);
+    return {pairs.values, {pairs.vectors, Matrix::Zero(size, pairs.values.size())}};
+  }
   Matrix tridiagonal = Matrix::Zero(size, size);
   std::vector<Complex> scales;
   for (Index column = 0; column + 1 < size; ++column) {

@@ -37,6 +37,27 @@ BasicTensor<Scalar> unfolding_of(const BasicTensor<Scalar>& tensor, const ModeSp
   return unfolding;
 }
 
+/// out_(mode) = left tensor_(mode) + beta out_(mode), slice by slice.
+template <typename Scalar>
+void multiply_slices(Strided<const Scalar> left, const BasicTensor<Scalar>& tensor, const ModeSplit& split,
+                     Scalar beta, BasicTensor<Scalar>& out) {
+  const MatrixStack<Scalar> slices = slices_of(tensor.data(), split);
+  Strided<Scalar> result{out.data(), left.rows, slices.first.columns, split.before,
+                         split.before == 1 ? left.rows : 1};
+  if (slices.count == 1) {
+    parallel_gemm<Scalar>(left, slices.first, result, 1, beta);
+    return;
+  }
+#pragma omp parallel for schedule(static) if (tensor.size() * left.rows >= kParallelWork)
+  for (Index k = 0; k < slices.count; ++k) {
+    Strided<const Scalar> from = slices.first;
+    Strided<Scalar> to = result;
+    from.data += k * slices.step;
+    to.data += k * split.before * left.rows;
+    gemm<Scalar>(left, from, to, 1, beta);
+  }
+}
+
 /// `select` picks eigenpairs of a Gram matrix.
 template <typename Scalar, typename Select>
 Eigenpairs basis_from_shorter_side(const BasicTensor<Scalar>& tensor, Index mode, const Select& select) {
@@ -89,20 +110,15 @@ void mode_product(const BasicTensor<Scalar>& tensor, const MatrixOf<Scalar>& fac
     transpose_slices(unfolded.data(), left.rows, split.before, split.after, out.data());
     return;
   }
-  const MatrixStack<Scalar> slices = slices_of(tensor.data(), split);
-  Strided<Scalar> result{out.data(), left.rows, slices.first.columns, split.before,
-                         split.before == 1 ? left.rows : 1};
-  if (slices.count == 1) {
-    parallel_gemm<Scalar>(left, slices.first, result, 1, 0);
-    return;
-  }
-#pragma omp parallel for schedule(static) if (tensor.size() * left.rows >= kParallelWork)
-  for (Index k = 0; k < slices.count; ++k) {
-    Strided<const Scalar> from = slices.first;
-    Strided<Scalar> to = result;
-    from.data += k * slices.step;
-    to.data += k * split.before * left.rows;
-    gemm<Scalar>(left, from, to, 1, 0);
+  multiply_slices<Scalar>(left, tensor, split, 0, out);
+}
+
+void add_mode_product(const Tensor& tensor, const Matrix& factor, Index mode, Tensor& out) {
+  const ModeSplit split(tensor.shape(), mode);
+  if (thin_slices(split)) {
+    flat(out) += flat(mode_product(tensor, factor, Op::kPlain, mode));
+  } else {
+    multiply_slices<double>(strided(factor), tensor, split, 1, out);
   }
 }
 

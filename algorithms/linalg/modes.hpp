@@ -16,6 +16,8 @@ template <typename Scalar>
 void mode_product(const BasicTensor<Scalar>& tensor, const MatrixOf<Scalar>& factor, Op op, Index mode,
                   BasicTensor<Scalar>& out);
 Tensor mode_product(const Tensor& tensor, const Matrix& factor, Op op, Index mode);
+/// out_(mode) += factor tensor_(mode).
+void add_mode_product(const Tensor& tensor, const Matrix& factor, Index mode, Tensor& out);
 
 /// The product with op(factors[p]) along every mode p but `skipped`, in the cheapest order.
 Tensor multi_product(const Tensor& tensor, const std::vector<Matrix>& factors, Op op, Index skipped = -1);

@@ -1,3 +1,4 @@
+#include <lacuna/core/error.hpp>
 #include <lacuna/core/random.hpp>
 #include <lacuna/linalg/modes.hpp>
 #include <lacuna/methods.hpp>
@@ -99,12 +100,21 @@ class AlsSweep final : public DenseIfctcOperator {
   Matrix trailing_;  ///< joined(cut_, order), kept from one sweep to the next.
 };
 
+/// With one outer product for each fibre of the longest mode, the model fits any array.
+void check_cp_rank(const Shape& shape, const Settings& settings) {
+  const Index fibres = entry_count(shape) / std::ranges::max(shape);
+  if (settings.integer("rank") < fibres) return;
+  throw InputError("parameter 'rank' = " + std::to_string(settings.integer("rank")) +
+                   " fits any array of shape " + shape_text(shape) +
+                   ", so it says nothing about the gaps; it must be under " + std::to_string(fibres));
+}
+
 double em_als_memory(const ProblemSize& size, const Settings& settings) {
   const Index rows = squarest_split(size.shape).second;
   const Index sides = rows + entry_count(size.shape) / rows;
   const auto rank = static_cast<double>(settings.integer("rank"));
   const auto squares = static_cast<double>(size.shape.size() + 4);
-  return 4 * size.dense_bytes() + 24 * static_cast<double>(size.observed) +
+  return 3 * size.dense_bytes() + 24 * static_cast<double>(size.observed) +
          8 * rank * (5 * static_cast<double>(sides) + squares * rank);
 }
 
@@ -129,6 +139,7 @@ Algorithm methods::em_als() {
       .parameters = {parameter::rank("Number of outer products; it may exceed a mode's length"),
                      parameter::psi(0), parameter::max_iterations(2500),
                      parameter::tolerance(1e-7, "the relative change of the model")},
+      .check = check_cp_rank,
       .memory = em_als_memory,
       .solve = [](Run& run) {
         AlsSweep sweep(run.data(), run.settings().integer("rank"), run.options().seed);

@@ -3,7 +3,6 @@
 #include <lacuna/linalg/modes.hpp>
 #include <lacuna/methods.hpp>
 #include <lacuna/tensor/nuclear_splitting.hpp>
-#include <lacuna/tensor/stretches.hpp>
 
 namespace lacuna {
 namespace {
@@ -28,47 +27,69 @@ double default_rho(const Observations& data) {
   return 1 / (static_cast<double>(data.order()) * std::sqrt(least));
 }
 
-/// Updates the estimate and the multipliers, and returns the squared change of the output.
-/// The multipliers sum to zero in the gaps, so the estimate there is the mean of the shrunk copies.
-double average_copies(const Stretch& stretch, PenaltyVariant& variant, Tensor& output) {
-  Stretch::Values mean = Stretch::Values::Zero(stretch.length);
-  for (const NuclearTerm& term : variant.terms) mean += stretch.of(term.shrunk);
-  mean *= 1 / static_cast<double>(variant.terms.size());
-  if (variant.filled_output) stretch.put_observed(mean);
-  const Stretch::Values step = mean - stretch.of(output);
-  stretch.of(output) = mean;
+/// In the gaps the multipliers sum to zero, so there the estimate is the mean of the copies, before and
+/// after they are shrunk.
+class GrowingPenalty {
+ public:
+  GrowingPenalty(const Observations& data, PenaltyVariant variant)
+      : data_(data),
+        filled_output_(variant.filled_output),
+        output_(data.dense(variant.missing_start)),
+        splitting_(std::move(variant.terms), output_),
+        observed_mean_(flat(data.values())) {}
 
-  constexpr double kCarried = 1 / kPenaltyGrowth;
-  Stretch::Values shared = mean + kCarried * step;
-  stretch.put_observed(shared);
-  for (NuclearTerm& term : variant.terms) {
-    stretch.of(term.input) = shared + kCarried * (stretch.of(term.input) - stretch.of(term.shrunk));
+  /// Updates the output and the copies once they are shrunk, and returns the norm of the output's change.
+  double average() {
+    return std::sqrt(sum_over_stretches(data_, [this](const Stretch& stretch) { return average(stretch); }));
   }
-  return step.squaredNorm();
-}
+  NuclearSplitting& splitting() { return splitting_; }
+  Tensor& output() { return output_; }
+
+ private:
+  double average(const Stretch& stretch) {
+    constexpr double kCarried = 1 / kPenaltyGrowth;
+    const std::span<const double> values = data_.values();
+    auto output = stretch.of(output_);
+    Stretch::Values fall = splitting_.mean(stretch);
+    Stretch::Values shared = output - (1 + kCarried) * fall;
+    stretch.for_each_observed([&](Index place, Index entry) {
+      const double shrunk = observed_mean_[entry] - fall[place];
+      observed_mean_[entry] = values[entry] + kCarried * fall[place];
+      shared[place] = values[entry];
+      fall[place] = filled_output_ ? 0 : output[place] - shrunk;
+    });
+    output -= fall;
+    splitting_.shift(stretch, shared, kCarried);
+    return fall.squaredNorm();
+  }
+
+  Observations data_;
+  bool filled_output_;
+  Tensor output_;
+  NuclearSplitting splitting_;
+  Vector observed_mean_;  ///< Of the copies before they are shrunk.
+};
 
 ModelPtr solve_with_growing_penalty(Run& run, PenaltyVariant variant) {
   const Observations& data = run.data();
   double threshold =
       1 / (run.settings().has("rho") ? run.settings().real("rho") : run.setting_or("rho", default_rho(data)));
-  Tensor output = data.dense(variant.missing_start);
-  variant.terms = essential_terms(data.shape(), std::move(variant.terms));
-  for (NuclearTerm& term : variant.terms) term.input = output;
-
+  GrowingPenalty admm(data, std::move(variant));
   while (run.next()) {
     threshold /= kPenaltyGrowth;
-    Index components = 0;
-    for (NuclearTerm& term : variant.terms) components += term.shrink(threshold);
-    run.count_work("svd", static_cast<double>(variant.terms.size()));
-    const double squared_change = sum_over_stretches(
-        data, [&](const Stretch& stretch) { return average_copies(stretch, variant, output); });
-    const double change = std::sqrt(squared_change) / data.norm();
-    run.report(change, [&] { return dense_model(output); });
+    const Index components = admm.splitting().take_multipliers(threshold);
+    run.count_work("svd", static_cast<double>(admm.splitting().count()));
+    const double change = admm.average() / data.norm();
+    run.report(change, [&] { return dense_model(admm.output()); });
     if (run.iteration() > kIterationsBeforeStopTest && components > 0 && change < run.tolerance()) {
       run.stop(StopReason::kConverged);
     }
   }
-  return dense_model(std::move(output));
+  return dense_model(std::move(admm.output()));
+}
+
+double growing_penalty_memory(const ProblemSize& size, const Settings& /*settings*/) {
+  return nuclear_splitting_memory(size) + size.dense_bytes() + 8 * static_cast<double>(size.observed);
 }
 
 ModelPtr solve_halrtc(Run& run) {
@@ -133,7 +154,7 @@ Algorithm methods::halrtc() {
           [](const Shape& shape, const Settings& settings) {
             std::ignore = settings.integers("weights", std::ssize(shape));
           },
-      .memory = nuclear_splitting_memory,
+      .memory = growing_penalty_memory,
       .solve = solve_halrtc};
 }
 
@@ -154,7 +175,7 @@ Algorithm methods::lrtc_tnn() {
                      parameter::real("theta", 0.1, {.low = 0, .high = 1, .high_open = true},
                                      "Share of each mode's length whose singular values are not shrunk"),
                      parameter::max_iterations(100), parameter::tolerance(1e-4, kOutputChange)},
-      .memory = nuclear_splitting_memory,
+      .memory = growing_penalty_memory,
       .solve = solve_lrtc_tnn};
 }
 

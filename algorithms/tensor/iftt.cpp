@@ -94,8 +94,7 @@ Algorithm methods::iftt() {
       .check = check_train_ranks,
       .memory =
           [](const ProblemSize& size, const Settings&) {
-            return (static_cast<double>(size.shape.size()) + 3) * size.dense_bytes() +
-                   24 * static_cast<double>(size.observed);
+            return 4 * size.dense_bytes() + 24 * static_cast<double>(size.observed);
           },
       .solve =
           [](Run& run) {

@@ -18,7 +18,7 @@ inline Parameter initial_rank() {
 
 /// For Algorithm::check.
 inline void check_growing_ranks(const Shape& shape, const Settings& settings) {
-  check_ranks(shape, settings);
+  check_low_rank(shape, settings);
   std::ignore = settings.integers("initial_rank", std::ssize(shape));
 }
 

@@ -71,16 +71,26 @@ class SequentialThresholding {
   }
 
   void try_step(double step, const std::vector<Index>& ranks) {
-    // The gradient is sparse, so the step is taken in place and then undone.
-    auto observed = flat(current_.dense)(data_.offsets());
-    observed = current_.fitted + step * (flat(data_.values()) - current_.fitted);
+    // The gradient is sparse, so the step is taken in place. The model's own values stay in `fitted`.
+    const std::span<const double> values = data_.values();
+    for_each_stretch(data_, [&](const Stretch& stretch) {
+      auto stepped = stretch.of(current_.dense);
+      stretch.for_each_observed([&](Index place, Index entry) {
+        stepped[place] = current_.fitted[entry] + step * (values[entry] - current_.fitted[entry]);
+      });
+    });
     project(current_.dense, ranks);
-    observed = current_.fitted;
 
     trial_.step = step;
-    trial_.fitted = flat(trial_.dense)(data_.offsets());
+    trial_.fitted.resize(data_.count());
     const double moved = sum_over_stretches(data_, [this](const Stretch& stretch) {
-      return (stretch.of(trial_.dense) - stretch.of(current_.dense)).squaredNorm();
+      const auto projected = stretch.of(trial_.dense);
+      Stretch::Values move = projected - stretch.of(current_.dense);
+      stretch.for_each_observed([&](Index place, Index entry) {
+        trial_.fitted[entry] = projected[place];
+        move[place] = projected[place] - current_.fitted[entry];
+      });
+      return move.squaredNorm();
     });
     const double moved_observed = (trial_.fitted - current_.fitted).squaredNorm();
     trial_.distance = std::sqrt(moved);
@@ -160,8 +170,7 @@ Algorithm methods::sempiht() {
       .check = check_growing_ranks,
       .memory =
           [](const ProblemSize& size, const Settings&) {
-            return (static_cast<double>(size.shape.size()) + 5) * size.dense_bytes() +
-                   24 * static_cast<double>(size.observed);
+            return 5 * size.dense_bytes() + 24 * static_cast<double>(size.observed);
           },
       .solve = solve_sempiht};
 }

@@ -2,7 +2,6 @@
 #include <lacuna/linalg/modes.hpp>
 #include <lacuna/methods.hpp>
 #include <lacuna/tensor/nuclear_splitting.hpp>
-#include <lacuna/tensor/stretches.hpp>
 
 namespace lacuna {
 namespace {
@@ -18,17 +17,25 @@ Vector mode_singular_values(const Tensor& tensor, Index mode) {
   return eigenvalues(gram).cwiseMax(0).cwiseSqrt();
 }
 
-/// ADMM with a fixed penalty eta. A term's multiplier is eta (input - shrunk).
+std::vector<NuclearTerm> equal_terms(Index order) {
+  std::vector<NuclearTerm> terms(order);
+  for (Index mode = 0; mode < order; ++mode) terms[mode].mode = mode;
+  return terms;
+}
+
+/// ADMM with a fixed penalty eta. Between iterations, a copy is its term's multiplier over eta.
 class SnnSplitting {
  public:
-  SnnSplitting(const Observations& data, double eta) : data_(data), eta_(eta), estimate_(data.shape()) {
-    for (Index mode = 0; mode < data.order(); ++mode) terms_.push_back({.mode = mode});
-    terms_ = essential_terms(data.shape(), std::move(terms_));
-  }
+  SnnSplitting(const Observations& data, double eta)
+      : data_(data),
+        eta_(eta),
+        estimate_(data.shape()),
+        mean_copy_(data.shape()),
+        splitting_(equal_terms(data.order()), estimate_) {}
 
   void iterate() {
     for_each_stretch(data_, [this](const Stretch& stretch) { update_estimate(stretch); });
-    for (NuclearTerm& term : terms_) term.shrink(1 / eta_);
+    splitting_.take_multipliers(1 / eta_);
   }
 
   /// One minus the ratio of the dual objective to the primal.
@@ -36,49 +43,50 @@ class SnnSplitting {
     double primal = 0;
     double dual = 0;
     double excess = 1;
-    for (const NuclearTerm& term : terms_) {
-      primal += mode_singular_values(estimate_, term.mode).sum();
-      dual_point_.resize(data_.shape());
+    dual_point_.resize(data_.shape());
+    for (Index term = 0; term < term_count(); ++term) {
+      primal += mode_singular_values(estimate_, splitting_.mode(term)).sum();
       dual +=
           sum_over_stretches(data_, [&](const Stretch& stretch) { return set_dual_point(stretch, term); });
-      excess = std::max(excess, mode_singular_values(dual_point_, term.mode)[0]);
+      excess = std::max(excess, mode_singular_values(dual_point_, splitting_.mode(term))[0]);
     }
     return 1 - dual / (excess * primal);
   }
 
-  [[nodiscard]] Index term_count() const { return std::ssize(terms_); }
+  [[nodiscard]] Index term_count() const { return splitting_.count(); }
   [[nodiscard]] ModelPtr model() const { return dense_model(estimate_); }
 
  private:
   void update_estimate(const Stretch& stretch) {
-    Stretch::Values estimate = Stretch::Values::Zero(stretch.length);
-    for (const NuclearTerm& term : terms_) estimate += 2 * stretch.of(term.shrunk) - stretch.of(term.input);
-    estimate *= 1 / static_cast<double>(terms_.size());
-    stretch.put_observed(estimate);
+    const std::span<const double> values = data_.values();
+    const Stretch::Values multiplier = splitting_.mean(stretch);
+    Stretch::Values estimate = stretch.of(mean_copy_) - 2 * multiplier;
+    stretch.for_each_observed([&](Index place, Index entry) { estimate[place] = values[entry]; });
     stretch.of(estimate_) = estimate;
-    for (NuclearTerm& term : terms_) stretch.of(term.input) += estimate - stretch.of(term.shrunk);
+    stretch.of(mean_copy_) = estimate + multiplier;
+    splitting_.shift(stretch, estimate, 1);
   }
 
   /// The term's multiplier, moved so that all sum to zero in the gaps. Returns its inner product with the
   /// data.
-  double set_dual_point(const Stretch& stretch, const NuclearTerm& term) {
-    const Stretch::Values own = eta_ * (stretch.of(term.input) - stretch.of(term.shrunk));
-    Stretch::Values sum = Stretch::Values::Zero(stretch.length);
-    for (const NuclearTerm& other : terms_) sum += stretch.of(other.input) - stretch.of(other.shrunk);
+  double set_dual_point(const Stretch& stretch, Index term) {
+    const std::span<const double> values = data_.values();
+    const auto own = stretch.of(splitting_.copy(term));
+    Stretch::Values mean = splitting_.mean(stretch);
     double inner = 0;
-    for (std::size_t entry = 0; entry < stretch.offsets.size(); ++entry) {
-      const Index place = stretch.offsets[entry] - stretch.begin;
-      sum[place] = 0;
-      inner += own[place] * stretch.values[entry];
-    }
-    stretch.of(dual_point_) = own - eta_ / static_cast<double>(terms_.size()) * sum;
-    return inner;
+    stretch.for_each_observed([&](Index place, Index entry) {
+      mean[place] = 0;
+      inner += own[place] * values[entry];
+    });
+    stretch.of(dual_point_) = eta_ * (own - mean);
+    return eta_ * inner;
   }
 
   Observations data_;
   double eta_;
-  std::vector<NuclearTerm> terms_;
   Tensor estimate_;
+  Tensor mean_copy_;  ///< Before the copies are shrunk.
+  NuclearSplitting splitting_;
   Tensor dual_point_;
 };
 
@@ -119,7 +127,8 @@ Algorithm methods::snn() {
                                              Range::above(0),
                                              "ADMM penalty, in the inverse of the data's units"),
                      parameter::max_iterations(2000), parameter::tolerance(1e-3, "the relative duality gap")},
-      .memory = nuclear_splitting_memory,
+      .memory = [](const ProblemSize& size,
+                   const Settings&) { return nuclear_splitting_memory(size) + 3 * size.dense_bytes(); },
       .solve = solve_snn};
 }
 

@@ -20,16 +20,16 @@ struct Stretch {
   [[nodiscard]] Eigen::Map<const Vector> of(const Tensor& tensor) const {
     return {tensor.data() + begin, length};
   }
-  /// Writes the observed values over their entries.
-  void put_observed(Values& entries) const {
-    for (std::size_t entry = 0; entry < offsets.size(); ++entry)
-      entries[offsets[entry] - begin] = values[entry];
+  /// Calls `body(place in the stretch, number of the observation)` for each observation.
+  template <typename Body>
+  void for_each_observed(const Body& body) const {
+    for (Index entry = 0; entry < std::ssize(offsets); ++entry) body(offsets[entry] - begin, first + entry);
   }
 
   Index begin = 0;
   Index length = 0;
+  Index first = 0;  ///< The number of its first observation.
   std::span<const Index> offsets;
-  std::span<const double> values;
 };
 
 /// Calls `body` on every stretch, in parallel when there are many.
@@ -44,7 +44,7 @@ void for_each_stretch(const Observations& data, const Body& body) {
     const Index first = std::ranges::lower_bound(offsets, begin) - offsets.begin();
     const std::span<const Index> near = offsets.subspan(first, std::min(length, data.count() - first));
     const Index count = std::ranges::lower_bound(near, begin + length) - near.begin();
-    body(Stretch{begin, length, near.first(count), data.values().subspan(first, count)});
+    body(Stretch{begin, length, first, near.first(count)});
   }
 }
 

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <lacuna/core/error.hpp>
 #include <lacuna/core/random.hpp>
 #include <lacuna/linalg/modes.hpp>
 #include <lacuna/methods.hpp>
@@ -29,7 +28,7 @@ struct ModeFit {
   Index mode = 0;
   Index max_rank = 0;
   Tensor rows;  ///< Its unfolding spans the fit's row space.
-  Tensor fit;
+  Matrix basis;
   double weight = 0;
   double misfit = 0;
   double previous_misfit = 0;
@@ -38,7 +37,10 @@ struct ModeFit {
 class ParallelFactorization {
  public:
   explicit ParallelFactorization(const Run& run)
-      : data_(run.data()), random_(derive_seed(run.options().seed, "tmac")), filled_(data_.dense(0)) {
+      : data_(run.data()),
+        random_(derive_seed(run.options().seed, "tmac")),
+        filled_(data_.dense(0)),
+        fitted_(data_.count()) {
     const std::vector<Index> ranks = run.settings().integers("rank", data_.order());
     const std::vector<Index> initial = run.settings().integers("initial_rank", data_.order());
     const bool spectral = run.settings().text("start") == "spectral";
@@ -54,12 +56,25 @@ class ParallelFactorization {
 
   /// Refits every mode to the same filled tensor, then fills it anew.
   void iterate() {
-    for (ModeFit& fit : fits_) refit(fit);
-    for_each_stretch(data_, [this](const Stretch& stretch) {
-      Stretch::Values entries = blend(stretch);
-      stretch.put_observed(entries);
-      stretch.of(filled_) = entries;
-    });
+    for (ModeFit& fit : fits_) {
+      fit.basis = thin_qr(mode_inner(filled_, fit.rows, fit.mode)).q;
+      mode_product(filled_, fit.basis, Op::kTransposed, fit.mode, fit.rows);
+    }
+    // The fits are summed in place, and each is read off the growth of the sum. Adding the lightest first
+    // keeps that difference accurate.
+    std::vector<ModeFit*> lightest_first;
+    for (ModeFit& fit : fits_) lightest_first.push_back(&fit);
+    std::ranges::stable_sort(lightest_first, {}, &ModeFit::weight);
+    fitted_.setZero();
+    for (ModeFit* fit : lightest_first) {
+      const Matrix weighted = fit->weight * fit->basis;
+      if (fit == lightest_first.front()) {
+        mode_product(fit->rows, weighted, Op::kPlain, fit->mode, filled_);
+      } else {
+        add_mode_product(fit->rows, weighted, fit->mode, filled_);
+      }
+      measure(*fit, fit == lightest_first.back());
+    }
   }
 
   /// Weighs each mode by its inverse squared misfit.
@@ -88,8 +103,8 @@ class ParallelFactorization {
   [[nodiscard]] const std::vector<ModeFit>& fits() const { return fits_; }
 
   [[nodiscard]] ModelPtr model() const {
-    Tensor model(data_.shape());
-    for_each_stretch(data_, [&](const Stretch& stretch) { stretch.of(model) = blend(stretch); });
+    Tensor model = filled_;
+    flat(model)(data_.offsets()) = fitted_;
     return dense_model(std::move(model));
   }
 
@@ -103,23 +118,29 @@ class ParallelFactorization {
     return rows;
   }
 
-  void refit(ModeFit& fit) const {
-    const Matrix basis = thin_qr(mode_inner(filled_, fit.rows, fit.mode)).q;
-    mode_product(filled_, basis, Op::kTransposed, fit.mode, fit.rows);
-    mode_product(fit.rows, basis, Op::kPlain, fit.mode, fit.fit);
-    const double misfit = (flat(fit.fit)(data_.offsets()) - flat(data_.values())).norm() / data_.norm();
-    fit.previous_misfit = std::exchange(fit.misfit, std::max(misfit, std::numeric_limits<double>::epsilon()));
-  }
-
-  [[nodiscard]] Stretch::Values blend(const Stretch& stretch) const {
-    Stretch::Values entries = Stretch::Values::Zero(stretch.length);
-    for (const ModeFit& fit : fits_) entries += fit.weight * stretch.of(fit.fit);
-    return entries;
+  /// Finds the misfit of the fit just added. After the last, the observed values go back into the sum.
+  void measure(ModeFit& fit, bool last) {
+    const std::span<const double> values = data_.values();
+    const double scale = 1 / fit.weight;
+    const double energy = sum_over_stretches(data_, [&](const Stretch& stretch) {
+      auto sum = stretch.of(filled_);
+      double squares = 0;
+      stretch.for_each_observed([&](Index place, Index entry) {
+        const double residual = scale * (sum[place] - fitted_[entry]) - values[entry];
+        squares += residual * residual;
+        fitted_[entry] = sum[place];
+        if (last) sum[place] = values[entry];
+      });
+      return squares;
+    });
+    fit.previous_misfit = std::exchange(
+        fit.misfit, std::max(std::sqrt(energy) / data_.norm(), std::numeric_limits<double>::epsilon()));
   }
 
   Observations data_;
   Random random_;
   Tensor filled_;
+  Vector fitted_;  ///< The model on the observed entries.
   std::vector<ModeFit> fits_;
 };
 
@@ -150,12 +171,13 @@ ModelPtr solve_tmac(Run& run) {
   return factorization.model();
 }
 
-void check_tmac(const Shape& shape, const Settings& settings) {
-  check_growing_ranks(shape, settings);
-  if (constrained_modes(shape, settings.integers("rank", std::ssize(shape))).empty()) {
-    throw InputError("rank is full in every mode of a " + shape_text(shape) +
-                     " array, so it says nothing about the gaps; lower it in at least one mode");
+double tmac_memory(const ProblemSize& size, const Settings& settings) {
+  const std::vector<Index> ranks = settings.integers("rank", std::ssize(size.shape));
+  double arrays = 3;
+  for (const Index mode : constrained_modes(size.shape, ranks)) {
+    arrays += 2 * static_cast<double>(ranks[mode]) / static_cast<double>(size.shape[mode]);
   }
+  return arrays * size.dense_bytes() + 8 * static_cast<double>(size.observed);
 }
 
 }  // namespace
@@ -187,11 +209,8 @@ Algorithm methods::tmac() {
                      parameter::max_iterations(500),
                      parameter::tolerance(1e-8,
                                           "the relative misfit, or its relative change three times running")},
-      .check = check_tmac,
-      .memory =
-          [](const ProblemSize& size, const Settings&) {
-            return (2 * static_cast<double>(size.shape.size()) + 3) * size.dense_bytes();
-          },
+      .check = check_growing_ranks,
+      .memory = tmac_memory,
       .solve = solve_tmac};
 }
 

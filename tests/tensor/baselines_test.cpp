@@ -122,9 +122,17 @@ TEST_CASE("methods with a rank recover tensors of order 2 to 5 and with a long o
   CHECK(baseline_error(name, sampled(low_rank_tensor(shape, 2, 3), 0.7, 3), {{"rank", Index{2}}}) < 1e-4);
 }
 
-TEST_CASE("tmac refuses a rank that is full in every mode", "[baselines]") {
-  CHECK_THROWS_WITH(solve_with("tmac", check_problem().data, {{"rank", "12,10,8"}}),
-                    contains("full in every mode"));
+TEST_CASE("a rank that fits any array is refused", "[baselines]") {
+  const Observations data = check_problem().data;
+  CHECK_THROWS_WITH(solve_with("tmac", data, {{"rank", "12,10,8"}}), contains("full in every mode"));
+  CHECK_THROWS_WITH(solve_with("sempiht", data, {{"rank", "12,10,8"}}), contains("full in every mode"));
+  CHECK_THROWS_WITH(solve_with("em-als", data, {{"rank", "80"}}), contains("under 80"));
+}
+
+TEST_CASE("tmac finds the one mode of low rank, and fits it to rounding", "[baselines]") {
+  const Tensor truth = mode_product(gaussian_tensor({12, 2, 10}, 2),
+                                    as_matrix(gaussian_tensor({30, 2}, 3), 30), Op::kPlain, 1);
+  CHECK(baseline_error("tmac", sampled(truth, 0.7, 2), {{"rank", "2"}, {"tolerance", 1e-14}}) < 1e-12);
 }
 
 TEST_CASE("em-als takes a rank above a mode's length", "[baselines]") {
