@@ -1,4 +1,5 @@
 #include <lacuna/complete/completion.hpp>
+#include <lacuna/complete/progress.hpp>
 #include <lacuna/complete/saved_model.hpp>
 
 #include "arrays.hpp"
@@ -6,6 +7,9 @@
 
 namespace lacuna::python {
 namespace {
+
+/// For each of the first modes, the names of its indices, or none.
+using Labels = std::vector<std::vector<std::string>>;
 
 template <typename T>
 std::vector<T> vector_of(const Array<T>& array) {
@@ -25,9 +29,12 @@ py::dict dict_of(ModelParts parts) {
                   py::arg("children") = children);
 }
 
-py::dict complete_observations(const Observations& data, CompletionOptions options) {
+py::dict complete_observations(const Observations& data, CompletionOptions options, double quiet_seconds) {
   SignalWatch signals;
-  options.observer = [&signals](const Iteration&) {
+  FitProgress progress(false);
+  if (quiet_seconds == 0) options.say = [&](const std::string& line) { progress.say(line); };
+  options.observer = [&](const Iteration& iteration) {
+    if (iteration.seconds >= quiet_seconds) progress.show(iteration);
     return signals.raised() ? std::optional(StopReason::kInterrupted) : std::nullopt;
   };
   Completion done = without_gil([&] { return complete(data, options); });
@@ -71,7 +78,7 @@ void bind_complete(py::module_& module) {
       [](const Observations& data, const std::string& algorithm,
          const std::map<std::string, std::string>& parameters, const std::optional<Array<Index>>& at,
          std::uint64_t seed, int threads, std::pair<double, double> bounds, const std::string& fallback,
-         std::optional<double> time_limit, bool holdout, const std::function<void(const std::string&)>& say) {
+         std::optional<double> time_limit, bool holdout, const Labels& labels, double quiet_seconds) {
         CompletionOptions options{.algorithm = algorithm,
                                   .settings = settings_of(parameters),
                                   .seed = seed,
@@ -80,13 +87,14 @@ void bind_complete(py::module_& module) {
                                   .fallback = fallback,
                                   .time_limit = time_limit,
                                   .holdout = holdout,
-                                  .say = say};
+                                  .modes = numbered_modes(data.order(), 0)};
+        for (std::size_t mode = 0; mode < labels.size(); ++mode) options.modes.at(mode).labels = labels[mode];
         if (at) options.at = vector_of(*at);
-        return complete_observations(data, std::move(options));
+        return complete_observations(data, std::move(options), quiet_seconds);
       },
       py::arg("data"), py::arg("algorithm"), py::arg("parameters"), py::arg("at"), py::arg("seed"),
       py::arg("threads"), py::arg("bounds"), py::arg("fallback"), py::arg("time_limit"), py::arg("holdout"),
-      py::arg("say"));
+      py::arg("labels"), py::arg("quiet_seconds"));
 }
 
 }  // namespace lacuna::python

@@ -82,7 +82,6 @@ Parameter declared_parameter(std::string name, const std::string& type, std::opt
 
 void bind_run(py::module_& module) {
   using Path = std::filesystem::path;
-  using Say = std::function<void(const std::string&)>;
   py::class_<Parameter>(module, "Parameter").def(py::init(&declared_parameter));
   module.def("record_lines", [](const Path& folder) {
     std::vector<std::string> lines;
@@ -94,7 +93,7 @@ void bind_run(py::module_& module) {
       [](const std::vector<std::string>& configs, const std::vector<std::string>& algorithms,
          const std::map<std::string, Solver>& solvers, const std::map<std::string, std::string>& parameters,
          const std::vector<std::string>& problems, std::optional<Index> trials, std::optional<int> jobs,
-         int threads, const Path& out, const std::optional<Path>& data, const Path& shipped, const Say& say) {
+         int threads, const Path& out, const std::optional<Path>& data, const Path& shipped, bool verbose) {
         RunOptions options{.out = out,
                            .trials = trials,
                            .jobs = jobs,
@@ -104,11 +103,12 @@ void bind_run(py::module_& module) {
                            .problems = problems,
                            .data = data.value_or(Path()),
                            .shipped = shipped};
-        return run_with_solvers(configs, solvers, std::move(options), {.notice = say, .result = say});
+        return run_with_solvers(configs, solvers, std::move(options),
+                                verbose ? terminal_listener() : RunListener());
       },
       py::arg("configs"), py::arg("algorithms"), py::arg("solvers"), py::arg("parameters"),
       py::arg("problems"), py::arg("trials"), py::arg("jobs"), py::arg("threads"), py::arg("out"),
-      py::arg("data"), py::arg("shipped"), py::arg("say"));
+      py::arg("data"), py::arg("shipped"), py::arg("verbose"));
 }
 
 }  // namespace lacuna::python

@@ -30,6 +30,9 @@ file(GLOB scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_
 if(NOT LACUNA_PYTHON)
   list(FILTER scripts EXCLUDE REGEX "^python/")
 endif()
+if(NOT (LACUNA_BENCHMARKS AND LACUNA_PYTHON))
+  list(FILTER scripts EXCLUDE REGEX "^benchmarks/")
+endif()
 foreach(script IN LISTS scripts)
   add_test(NAME ${script} COMMAND ${Python_EXECUTABLE} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${script} PROPERTIES

@@ -3,19 +3,22 @@
 import json
 import math
 import os
-import sys
+import tempfile
 import warnings
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._inputs import Floats, is_sparse, observations_of, offsets_of, parameter_texts
+from ._inputs import Floats, input_of, is_sparse, offsets_of, parameter_texts
+from ._messages import CALLER, errors_in_python_terms, in_python_terms, is_interactive
 
 # 800 MB as a dense array.
 _MOST_ENTRIES_FROM_SPARSE = 10**8
+_QUIET_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,17 @@ class Model:
         """Writes an .npz file for `load_model` or the command line."""
         self._predictor.save(path)
 
+    def __getstate__(self) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "model.npz")
+            self.save(file)
+            return file.read_bytes()
+
+    def __setstate__(self, saved: bytes) -> None:
+        with tempfile.NamedTemporaryFile(suffix=".npz") as file:
+            Path(file.name).write_bytes(saved)
+            self._predictor = _core.Predictor(file.name)
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
@@ -74,6 +88,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     return Model(_core.Predictor(path))
 
 
+@errors_in_python_terms()
 def complete(
     x: Any,
     algorithm: str = "auto",
@@ -85,7 +100,7 @@ def complete(
     fallback: str = "",
     time_limit: float | None = None,
     holdout: bool = False,
-    verbose: bool = False,
+    verbose: bool | None = None,
     **parameters: Any,
 ) -> Result:
     """Fills the gaps of a matrix or tensor. `x` is never changed.
@@ -100,7 +115,8 @@ def complete(
         fallback: The algorithm for entries that no observation bears on. Without one they stay missing.
         time_limit: In seconds. The estimate so far is kept.
         holdout: Measures `expected_rmse` by a second fit, for algorithms that do not estimate it.
-        verbose: Prints to standard error what the command line would.
+        verbose: Prints to standard error what the command line would. By default only a notebook or a
+            prompt shows anything: the progress of a solve that lasts over two seconds.
         parameters: The algorithm's own, such as `rank=5` or `rank=(4, 4, 2)`.
 
     Raises:
@@ -108,7 +124,9 @@ def complete(
         RuntimeError: If the algorithm diverges.
         KeyboardInterrupt: On Ctrl-C. Its attribute `result` holds the estimate so far.
     """
-    data, restore = observations_of(x)
+    given = input_of(x)
+    data = given.known
+    quiet_seconds = 0 if verbose else _QUIET_SECONDS if verbose is None and is_interactive() else math.inf
     offsets = None if at is None else offsets_of(at, data.shape)
     model_only = at is None and is_sparse(x) and math.prod(data.shape) > _MOST_ENTRIES_FROM_SPARSE
     done = _core.complete(
@@ -122,16 +140,17 @@ def complete(
         fallback=fallback,
         time_limit=time_limit,
         holdout=holdout,
-        say=lambda line: print(line, file=sys.stderr) if verbose else None,
+        labels=given.labels,
+        quiet_seconds=quiet_seconds,
     )
     if offsets is not None:
         filled = done["filled"].reshape(offsets.shape)
     else:
-        filled = None if model_only else restore(done["filled"])
+        filled = None if model_only else given.restore(done["filled"])
     result = Result(filled, Model(done["predictor"]), json.loads(done["summary"]))
     if interruption := done["interruption"]:
         interruption.result = result
         raise interruption
     for warning in done["warnings"]:
-        warnings.warn(warning, stacklevel=2)
+        warnings.warn(in_python_terms(warning), stacklevel=CALLER)
     return result

@@ -44,7 +44,8 @@ def complete(
     fallback: str,
     time_limit: float | None,
     holdout: bool,
-    say: Callable[[str], None],
+    labels: list[list[str]],
+    quiet_seconds: float,
 ) -> dict[str, Any]: ...
 def record_lines(folder: _Path, /) -> list[str]: ...
 def run(
@@ -59,5 +60,5 @@ def run(
     out: _Path,
     data: _Path | None,
     shipped: _Path,
-    say: Callable[[str], None],
+    verbose: bool,
 ) -> dict[str, Any]: ...

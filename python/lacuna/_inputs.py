@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,26 @@ from numpy.typing import NDArray
 from ._core import InputError, Observations
 
 Floats = NDArray[np.float64]
-Restore = Callable[[Floats], Any]
 
 
-def observations_of(x: Any) -> tuple[Observations, Restore]:
-    """The known entries of `x`, and the way to put a filled array into the form of `x`."""
+@dataclass(frozen=True)
+class Input:
+    known: Observations
+    #: Puts a filled array into the user's form.
+    restore: Callable[[Floats], Any] = np.asarray
+    #: For messages: the names of each mode's indices, where it has any.
+    labels: list[list[str]] = field(default_factory=list)
+
+
+def input_of(x: Any) -> Input:
     if is_sparse(x):
-        return _sparse_observations(x), np.asarray
+        return Input(_sparse_observations(x))
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(x, pandas.DataFrame):
-        return _frame_observations(x, pandas)
+        return _frame_input(x, pandas)
     if np.ma.isMaskedArray(x):
-        return Observations(floats_of(x)), lambda filled: np.ma.masked_invalid(filled, copy=False)
-    return Observations(floats_of(x)), np.asarray
+        return Input(Observations(floats_of(x)), lambda filled: np.ma.masked_invalid(filled, copy=False))
+    return Input(Observations(floats_of(x)))
 
 
 def is_sparse(x: Any) -> bool:
@@ -75,7 +83,7 @@ def _sparse_observations(matrix: Any) -> Observations:
     return Observations(entries.shape, offsets_of(indices, entries.shape)[known], values[known])
 
 
-def _frame_observations(frame: Any, pandas: Any) -> tuple[Observations, Restore]:
+def _frame_input(frame: Any, pandas: Any) -> Input:
     kinds = [dtype.kind for dtype in frame.dtypes]
     is_data = np.array(
         [kind in "biuf" or _holds_numbers(frame.iloc[:, i], pandas) for i, kind in enumerate(kinds)], bool
@@ -84,13 +92,23 @@ def _frame_observations(frame: Any, pandas: Any) -> tuple[Observations, Restore]
     if "O" in kinds:
         numbers = numbers.apply(pandas.to_numeric)
 
-    def restore(filled: Floats) -> Any:
-        result = pandas.DataFrame(filled, index=frame.index)
-        for place in np.flatnonzero(~is_data):
-            result.insert(int(place), f"label {place}", frame.iloc[:, place].array)
-        return result.set_axis(frame.columns, axis="columns")
+    if numbers.shape[1] == 0:
+        raise InputError("the frame has no column of numbers")
+    values = numbers.to_numpy(dtype=np.float64, na_value=np.nan)
+    # A column without gaps keeps its type: as floats, long integers such as identifiers would lose digits.
+    is_kept = ~is_data
+    is_kept[is_data] = ~np.isnan(values).any(axis=0) & (numbers.dtypes != np.float64).to_numpy()
 
-    return Observations(numbers.to_numpy(dtype=np.float64, na_value=np.nan)), restore
+    def restore(filled: Floats) -> Any:
+        result = pandas.DataFrame(filled, columns=np.flatnonzero(is_data), copy=False)
+        if is_kept.any():
+            kept = frame.iloc[:, is_kept].set_axis(np.flatnonzero(is_kept), axis="columns")
+            parts = [result.loc[:, ~is_kept[is_data]], kept.reset_index(drop=True)]
+            result = pandas.concat(parts, axis="columns").sort_index(axis="columns")
+        result.index, result.columns = frame.index, frame.columns
+        return result
+
+    return Input(Observations(values), restore, [[], [str(name) for name in numbers.columns]])
 
 
 def _holds_numbers(column: Any, pandas: Any) -> bool:

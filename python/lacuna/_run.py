@@ -3,7 +3,6 @@
 import inspect
 import json
 import os
-import sys
 import uuid
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -12,6 +11,7 @@ from typing import Any
 
 from . import _core
 from ._inputs import Floats, floats_of, parameter_texts
+from ._messages import CALLER, errors_in_python_terms, is_interactive
 
 _PACKAGE = Path(__file__).parent
 #: The shipped experiments' configs, and their stored results.
@@ -24,6 +24,7 @@ _OFFERED = {"rank": "tuple", "rank_bound": "tuple", "max_iterations": "int", "to
 PathLike = str | os.PathLike[str]
 
 
+@errors_in_python_terms()
 def run(
     config: PathLike,
     algorithms: Mapping[str, Callable[..., Any] | None] | Iterable[str] = (),
@@ -36,7 +37,7 @@ def run(
     threads: int = 1,
     data: PathLike | None = None,
     version: str | None = None,
-    verbose: bool = False,
+    verbose: bool | None = None,
 ) -> list[dict[str, Any]]:
     """Runs an experiment as `lacuna run` does, and returns the records of its result folder.
 
@@ -55,7 +56,7 @@ def run(
         data: The folder of data sets; by default LACUNA_DATA.
         version: Reuses the functions' stored trials while this text is the same. Without it they run anew,
             since nothing can tell whether a function's helpers or globals have changed.
-        verbose: Prints notices and verdicts to standard error.
+        verbose: Prints progress and verdicts as the command line does. By default, in a notebook or at a prompt.
     """
     if isinstance(algorithms, str):
         algorithms = [algorithms]
@@ -76,14 +77,14 @@ def run(
         out=out,
         data=data,
         shipped=_PACKAGE,
-        say=lambda text: print(text, file=sys.stderr) if verbose else None,
+        verbose=is_interactive() if verbose is None else verbose,
     )
     if done["interruption"]:
         raise done["interruption"]
     records = read_records(done["folders"][0])
     if failed := [record for record in records if record["status"] == "failed"]:
         first = failed[0]
-        warnings.warn(f"{len(failed)} trials failed. {first['label']}: {first['note']}", stacklevel=2)
+        warnings.warn(f"{len(failed)} trials failed. {first['label']}: {first['note']}", stacklevel=CALLER)
     return records
 
 

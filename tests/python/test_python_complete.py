@@ -1,4 +1,6 @@
 import json
+import pickle
+import sys
 import threading
 import time
 
@@ -95,6 +97,43 @@ def test_a_frame_keeps_its_labels_and_its_text_columns():
     assert error(filled.drop(columns=["place", "time"]), truth) < 1e-3
 
 
+def test_columns_without_gaps_come_back_as_they_were():
+    frame = pd.DataFrame(problem(40, 30)[1], index=20 * ["a", "b"]).rename(columns={1: 0})
+    frame.insert(2, "id", 2**62 + np.arange(40))
+    frame["open"] = frame["id"] % 2 == 0
+    filled = lacuna.complete(frame, "interpolate").data
+    assert filled[["id", "open"]].equals(frame[["id", "open"]])
+    assert filled.columns.equals(frame.columns) and filled.notna().all(axis=None)
+
+
+def test_advice_names_columns_and_keywords_at_the_callers_line():
+    frame = pd.DataFrame(problem(40, 30)[1]).assign(broken=np.nan)
+    with pytest.warns(UserWarning) as caught:
+        lacuna.complete(frame, **ALS)
+    said = " ".join(str(warning.message) for warning in caught)
+    assert "broken" in said and 'fallback="mean"' in said and "--" not in said
+    assert {warning.filename for warning in caught} == {__file__}
+
+
+def test_progress_shows_when_asked_for_or_when_a_notebook_waits(capfd, monkeypatch):
+    _, gaps = problem(40, 30)
+    monkeypatch.setattr(lacuna._complete, "_QUIET_SECONDS", 1e-9)
+    lacuna.complete(gaps, **ALS)
+    assert capfd.readouterr() == ("", "")
+    lacuna.complete(gaps, verbose=True, **ALS)
+    assert "40 x 30" in capfd.readouterr().err
+    monkeypatch.setattr(sys, "ps1", ">>> ", raising=False)
+    lacuna.complete(gaps, **ALS)
+    assert "iteration 1," in capfd.readouterr().err
+
+
+def test_a_result_can_be_pickled():
+    result = lacuna.complete(problem(40, 30)[1], **ALS)
+    copy = pickle.loads(pickle.dumps(result))
+    assert np.array_equal(copy.data, result.data) and copy.summary == result.summary
+    assert copy.model.predict([[3, 4]]) == result.model.predict([[3, 4]])
+
+
 def test_chosen_entries_factors_and_a_saved_model_agree(tmp_path):
     truth, gaps = problem(40, 30)
     hidden = np.nonzero(np.isnan(gaps))
@@ -128,7 +167,8 @@ def test_an_empty_column_stays_missing_with_a_warning():
         ([[1, 2], [3, None]], {"at": [[0, 1, 1]]}, "2 indices"),
         ([[1, np.inf], [3, None]], {}, "finite"),
         ([[1j, 2], [3, np.nan]], {}, "real numbers"),
-        ([1, np.nan, 3], {}, "order"),
+        ([1, np.nan, 3], {}, "2 to 16 modes"),
+        (pd.DataFrame({"a": ["x", "y"]}), {}, "no column of numbers"),
         (pd.DataFrame({"a": [1, "n/a"], "b": [1, 2]}), {}, "column 'a'.*'n/a'"),
     ],
 )
