@@ -38,8 +38,13 @@ Entry entry_of(const Contrast* contrast) {
     return "=";
   }
   static const std::array<const char*, 4> kMarks = {"", " better", " ?", " WORSE"};
-  Entry entry(fmt::format("{} [{}, {}]{}", short_number(contrast->ratio), short_number(contrast->low),
-                          short_number(contrast->high),
+  const auto count = static_cast<double>(contrast->count);
+  const std::string successes = contrast->measure == Measure::kSuccess
+                                    ? fmt::format("{:.0f} to {:.0f}: ", std::abs(contrast->candidate * count),
+                                                  contrast->baseline * count)
+                                    : "";
+  Entry entry(fmt::format("{}{} [{}, {}]{}", successes, short_number(contrast->ratio),
+                          short_number(contrast->low), short_number(contrast->high),
                           kMarks.at(static_cast<std::size_t>(contrast->verdict))));
   entry.bold = contrast->verdict == Verdict::kWorse;
   return entry;

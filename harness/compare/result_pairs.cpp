@@ -141,6 +141,9 @@ struct OtherClock {
 Duel duel_of(const std::vector<ProblemPair>& problems, const Label& baseline, const Label& candidate,
              const Criteria& criteria, OtherClock& other_clock) {
   Duel duel{.baseline = baseline, .candidate = candidate};
+  // What a paper leaves unsaid bears on its claims, not on a comparison.
+  duel.baseline.inferred.clear();
+  duel.candidate.inferred.clear();
   PairedValues pooled(criteria);
   for (const ProblemPair& problem : problems) {
     const Cell* stored = problem.baseline->find(baseline.name);
