@@ -7,6 +7,7 @@ import tempfile
 import warnings
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,10 @@ class Factors:
     arrays: dict[str, Floats]
     children: list["Factors"]
 
+    def __repr__(self) -> str:
+        arrays = [f"{name}: {' x '.join(map(str, array.shape))}" for name, array in self.arrays.items()]
+        return f"<{self.form} {self.shape}: {', '.join(arrays + list(map(repr, self.children)))}>"
+
 
 def _factors_of(parts: dict[str, Any]) -> Factors:
     children = [_factors_of(child) for child in parts["children"]]
@@ -47,7 +52,7 @@ class Model:
         return _factors_of(self._predictor.parts())
 
     def predict(self, indices: Any) -> Floats:
-        """The entries at `indices`: a tuple as `numpy.nonzero` gives, or one row of indices per entry."""
+        """The entries at a tuple as `numpy.nonzero` gives, a row of indices per entry, or a Boolean mask."""
         offsets = offsets_of(indices, self._predictor.shape)
         return self._predictor.at(offsets.ravel()).reshape(offsets.shape)
 
@@ -95,9 +100,9 @@ def complete(
     *,
     at: Any = None,
     seed: int = 0,
-    threads: int = 0,
-    bounds: tuple[float, float] = (-math.inf, math.inf),
-    fallback: str = "",
+    threads: int | None = None,
+    bounds: tuple[float | None, float | None] | None = None,
+    fallback: str | None = None,
     time_limit: float | None = None,
     holdout: bool = False,
     verbose: bool | None = None,
@@ -110,8 +115,8 @@ def complete(
         algorithm: A name from `algorithms()`.
         at: The only entries wanted, as for `Model.predict`.
         seed: Feeds every random draw.
-        threads: 0 takes every core.
-        bounds: Filled values are kept within these.
+        threads: By default, every core.
+        bounds: Filled values are kept within these, such as `(0, None)`.
         fallback: The algorithm for entries that no observation bears on. Without one they stay missing.
         time_limit: In seconds. The estimate so far is kept.
         holdout: Measures `expected_rmse` by a second fit, for algorithms that do not estimate it.
@@ -124,6 +129,11 @@ def complete(
         RuntimeError: If the algorithm diverges.
         KeyboardInterrupt: On Ctrl-C. Its attribute `result` holds the estimate so far.
     """
+    if not isinstance(algorithm, str):
+        raise TypeError(f"algorithm: got {algorithm!r}; expected a name, with parameters as keywords")
+    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**64:
+        raise _core.InputError(f"seed: got {seed!r}; expected an integer from 0 to 2**64 - 1")
+    low, high = (None, None) if bounds is None else bounds
     given = input_of(x)
     data = given.known
     quiet_seconds = 0 if verbose else _QUIET_SECONDS if verbose is None and is_interactive() else math.inf
@@ -135,9 +145,9 @@ def complete(
         parameter_texts(parameters),
         at=np.empty(0, np.intp) if model_only else None if offsets is None else offsets.ravel(),
         seed=seed,
-        threads=threads,
-        bounds=bounds,
-        fallback=fallback,
+        threads=threads or 0,
+        bounds=(-math.inf if low is None else low, math.inf if high is None else high),
+        fallback=fallback or "",
         time_limit=time_limit,
         holdout=holdout,
         labels=given.labels,

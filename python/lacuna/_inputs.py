@@ -1,5 +1,6 @@
 """Turns users' containers into what the library takes, and its answers back into them."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +24,8 @@ class Input:
 
 
 def input_of(x: Any) -> Input:
+    if isinstance(x, str | os.PathLike):
+        raise TypeError(f"got the name {x!r}; load the data first, or give the file to `lacuna complete`")
     if is_sparse(x):
         return Input(_sparse_observations(x))
     pandas = sys.modules.get("pandas")
@@ -49,8 +52,17 @@ def floats_of(x: Any) -> Floats:
 
 
 def offsets_of(indices: Any, shape: Sequence[int]) -> NDArray[np.intp]:
-    """Column-major offsets, from a tuple with each mode's indices or from one row of indices per entry."""
-    by_mode = indices if isinstance(indices, tuple) else tuple(np.transpose(indices))
+    """Column-major offsets, from a tuple with each mode's indices, a row of indices per entry, or a mask."""
+    if isinstance(indices, tuple):
+        by_mode = indices
+    elif (rows := np.asarray(indices)).dtype == bool:
+        if rows.shape != tuple(shape):
+            raise InputError(f"the mask has shape {rows.shape}, not {tuple(shape)}")
+        by_mode = rows.nonzero()
+    elif rows.size == 0:
+        return np.empty(0, np.intp)
+    else:
+        by_mode = tuple(np.moveaxis(rows, -1, 0))
     if len(by_mode) != len(shape):
         raise InputError(f"an entry has {len(shape)} indices, not {len(by_mode)}")
     try:

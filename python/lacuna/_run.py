@@ -21,13 +21,14 @@ RESULTS = _PACKAGE / "results"
 # What an experiment hands to any algorithm that takes it, with each one's type.
 _OFFERED = {"rank": "tuple", "rank_bound": "tuple", "max_iterations": "int", "tolerance": "float"}
 
+Function = Callable[..., Any]
 PathLike = str | os.PathLike[str]
 
 
 @errors_in_python_terms()
 def run(
     config: PathLike,
-    algorithms: Mapping[str, Callable[..., Any] | None] | Iterable[str] = (),
+    algorithms: Mapping[str, Function | None] | Iterable[str | Function] | Function = (),
     *,
     out: PathLike = "runs",
     trials: int | None = None,
@@ -43,10 +44,10 @@ def run(
 
     Args:
         config: A file, or a shipped experiment's name such as "ifctc-fig2".
-        algorithms: The only ones to run: built-in names, or a mapping from a name to your function (or to
-            None for a built-in one). A function takes the array with NaN at the gaps and returns an estimate
-            of the whole. It also gets those of `rank`, `rank_bound`, `max_iterations`, `tolerance` and
-            `seed` that it names and the experiment has.
+        algorithms: The only ones to run: a list of built-in names and your functions, or a mapping from a
+            name to your function (or to None for a built-in one). A function takes the array with NaN at the
+            gaps and returns an estimate of the whole. It also gets those of `rank`, `rank_bound`,
+            `max_iterations`, `tolerance` and `seed` that it names and the experiment has.
         out: The result folder is made in here.
         trials: Replaces the config's number.
         problems: The only ones to run, by name or by coordinates such as "rank=5".
@@ -56,11 +57,9 @@ def run(
         data: The folder of data sets; by default LACUNA_DATA.
         version: Reuses the functions' stored trials while this text is the same. Without it they run anew,
             since nothing can tell whether a function's helpers or globals have changed.
-        verbose: Prints progress and verdicts as the command line does. By default, in a notebook or at a prompt.
+        verbose: Prints progress and verdicts. By default, only in a notebook or at a prompt.
     """
-    if isinstance(algorithms, str):
-        algorithms = [algorithms]
-    named = dict(algorithms) if isinstance(algorithms, Mapping) else dict.fromkeys(algorithms)
+    named = _by_name(algorithms)
     fingerprint = uuid.uuid4().hex if version is None else version
     solvers = {
         name: (*_adapt(function), fingerprint) for name, function in named.items() if function is not None
@@ -82,7 +81,10 @@ def run(
     if done["interruption"]:
         raise done["interruption"]
     records = read_records(done["folders"][0])
-    if failed := [record for record in records if record["status"] == "failed"]:
+    asked = [
+        record for record in records if not named or named.keys() & {record["label"], record["algorithm"]}
+    ]
+    if failed := [record for record in asked if record["status"] == "failed"]:
         first = failed[0]
         warnings.warn(f"{len(failed)} trials failed. {first['label']}: {first['note']}", stacklevel=CALLER)
     return records
@@ -93,7 +95,19 @@ def read_records(folder: PathLike) -> list[dict[str, Any]]:
     return [json.loads(line) for line in _core.record_lines(folder)]
 
 
-def _adapt(function: Callable[..., Any]) -> tuple[Callable[..., Floats], list[_core.Parameter]]:
+def _by_name(algorithms: Any) -> dict[str, Function | None]:
+    if isinstance(algorithms, Mapping):
+        return dict(algorithms)
+    listed = [algorithms] if isinstance(algorithms, str) or callable(algorithms) else list(algorithms)
+    named = dict(
+        (one, None) if isinstance(one, str) else (getattr(one, "__name__", ""), one) for one in listed
+    )
+    if "" in named or len(named) < len(listed):
+        raise _core.InputError('each algorithm needs a name of its own, as in {"mine": function}')
+    return named
+
+
+def _adapt(function: Function) -> tuple[Callable[..., Floats], list[_core.Parameter]]:
     """The function as the runner calls it, and the parameters that its signature declares."""
     keywords: dict[str, Any] = {}
     for keyword in list(inspect.signature(function).parameters.values())[1:]:

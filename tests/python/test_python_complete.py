@@ -142,6 +142,8 @@ def test_chosen_entries_factors_and_a_saved_model_agree(tmp_path):
     assert result.factors.form == "low-rank"
     left, right = result.factors.arrays.values()
     assert (left @ right.T)[hidden] == pytest.approx(result.data)
+    assert np.array_equal(result.model.predict(np.isnan(gaps)), result.data)
+    assert result.model.predict([]).size == 0
     result.model.save(tmp_path / "model.npz")
     assert np.array_equal(
         lacuna.load_model(tmp_path / "model.npz").predict(np.transpose(hidden)), result.data
@@ -153,8 +155,8 @@ def test_an_empty_column_stays_missing_with_a_warning():
     gaps[:, 3] = np.nan
     with pytest.warns(UserWarning):
         assert np.isnan(lacuna.complete(gaps, **ALS).data[:, 3]).all()
-        filled = lacuna.complete(gaps, fallback="mean", bounds=(-1, 1), **ALS).data
-    assert (np.abs(filled[np.isnan(gaps)]) <= 1).all()
+        filled = lacuna.complete(gaps, fallback="mean", bounds=(-1, None), **ALS).data
+    assert filled[np.isnan(gaps)].min() == -1 and filled[np.isnan(gaps)].max() > 1
 
 
 @pytest.mark.parametrize(
@@ -165,6 +167,8 @@ def test_an_empty_column_stays_missing_with_a_warning():
         ([[1, 2], [3, None]], {"algorithm": "als", "rank": 1.5}, "rank"),
         ([[1, 2], [3, None]], {"at": [[0, 2]]}, "within the shape"),
         ([[1, 2], [3, None]], {"at": [[0, 1, 1]]}, "2 indices"),
+        ([[1, 2], [3, None]], {"at": [[True, False]]}, "mask has shape"),
+        ([[1, 2], [3, None]], {"seed": -1}, "seed"),
         ([[1, np.inf], [3, None]], {}, "finite"),
         ([[1j, 2], [3, np.nan]], {}, "real numbers"),
         ([1, np.nan, 3], {}, "2 to 16 modes"),

@@ -52,6 +52,15 @@ def test_functions_meet_the_built_in_methods_on_the_same_instances():
     assert by_label["mine"]["language"] == "Python" and "language" not in by_label["als"]
 
 
+def test_listed_functions_go_by_their_own_names():
+    assert {record["label"] for record in lacuna.run("small.json", [zero_fill, "als"])} == {
+        "zero_fill",
+        "als",
+    }
+    with pytest.raises(lacuna.InputError, match="name of its own"):
+        lacuna.run("small.json", [lambda x: x, lambda x: -x])
+
+
 def test_keywords_are_parameters():
     seen = []
 
