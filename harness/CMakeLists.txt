@@ -26,7 +26,11 @@ set_source_files_properties(cli/cli.cpp PROPERTIES COMPILE_DEFINITIONS LACUNA_VE
 # matio is loaded on first use, by the name that linking would record.
 file(REAL_PATH ${pkgcfg_lib_matio_matio} matio_file)
 string(REGEX MATCH "libmatio\\.so(\\.[0-9]+)?" matio_name ${matio_file})
-set_source_files_properties(io/mat.cpp PROPERTIES COMPILE_DEFINITIONS LACUNA_MATIO_LIBRARY="${matio_LIBDIR}/${matio_name}")
+# A wheel finds it in whichever environment it is installed in.
+if(NOT SKBUILD)
+  string(PREPEND matio_name ${matio_LIBDIR}/)
+endif()
+set_source_files_properties(io/mat.cpp PROPERTIES COMPILE_DEFINITIONS LACUNA_MATIO_LIBRARY="${matio_name}")
 target_include_directories(lacuna SYSTEM PRIVATE ${matio_INCLUDEDIR})
 lacuna_set_warnings(lacuna)
 

@@ -2,7 +2,7 @@
 
 #include <pybind11/numpy.h>
 
-#include <lacuna/core/tensor.hpp>
+#include <lacuna/core/observations.hpp>
 #include <span>
 
 namespace lacuna::python {
@@ -16,6 +16,9 @@ std::span<const T> entries_of(const Array<T>& array) {
   return {array.data(), static_cast<std::size_t>(array.size())};
 }
 
+/// The entries that are not NaN, read where they lie: a copy in Tensor's order would cost more than this.
+/// Hold the GIL, so that no Python code changes the array between its two passes.
+Observations known_entries(const pybind11::array_t<double>& array);
 Tensor tensor_of(const Array<double>& array);
 /// Hands the storage to NumPy without a copy.
 Array<double> array_of(Tensor tensor);

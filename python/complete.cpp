@@ -47,9 +47,7 @@ py::dict complete_observations(const Observations& data, CompletionOptions optio
 
 void bind_observations(py::module_& module) {
   py::class_<Observations>(module, "Observations")
-      .def(py::init([](const Array<double>& dense) {
-        return without_gil([&] { return Observations::from_dense(tensor_of(dense)); });
-      }))
+      .def(py::init(&known_entries))
       .def(py::init([](const Shape& shape, const Array<Index>& offsets, const Array<double>& values) {
         return without_gil([&] { return Observations(shape, vector_of(offsets), vector_of(values)); });
       }))

@@ -17,15 +17,46 @@ class DisjointSets {
     return member;
   }
 
-  void unite(Index one, Index other) {
+  /// A set's root is its least member. Returns the root that is one no longer, or -1.
+  Index unite(Index one, Index other) {
     one = root(one);
     other = root(other);
     parents_[std::max(one, other)] = std::min(one, other);
+    return one == other ? -1 : std::max(one, other);
   }
 
  private:
   std::vector<Index> parents_;
 };
+
+/// Unites the slices that meet in each observation. Those of a mode are numbered from its place in `starts`.
+void link_slices(const Observations& data, const std::vector<Index>& starts, DisjointSets& sets,
+                 std::vector<char>& seen) {
+  const Shape& shape = data.shape();
+  std::size_t first = 0;
+  while (first + 1 < shape.size() && shape[first] == 1) ++first;
+  // The later entries of a fibre along that mode link only its own slices, which are soon all linked.
+  Index apart = shape[first];
+  const auto link = [&](Index slice, Index anchor) {
+    seen[slice] = 1;
+    const Index absorbed = sets.unite(anchor, slice);
+    if (absorbed >= 0 && absorbed < starts[first + 1]) --apart;
+  };
+  Index fibre_end = 0;
+  Index anchor = 0;
+  for (const Index offset : data.offsets()) {
+    if (offset < fibre_end) {
+      if (apart > 1) link(starts[first + 1] - (fibre_end - offset), anchor);
+      continue;
+    }
+    fibre_end = (offset / shape[first] + 1) * shape[first];
+    anchor = starts[first] + offset % shape[first];
+    Index rest = offset;
+    for (std::size_t mode = first; mode < shape.size(); rest /= shape[mode++]) {
+      if (shape[mode] > 1) link(starts[mode] + rest % shape[mode], anchor);
+    }
+  }
+}
 
 /// The first few labels, and how many more there are.
 std::string some_labels(const ModeNames& names, const std::vector<Index>& indices) {
@@ -45,17 +76,7 @@ Reach Reach::of(const Observations& data) {
   std::partial_sum(shape.begin(), shape.end(), starts.begin() + 1);
   DisjointSets sets(starts.back());
   std::vector<char> seen(starts.back(), 0);
-  for (Index offset : data.offsets()) {
-    Index previous = -1;
-    for (std::size_t mode = 0; mode < shape.size(); ++mode) {
-      if (shape[mode] == 1) continue;
-      const Index slice = starts[mode] + offset % shape[mode];
-      offset /= shape[mode];
-      seen[slice] = 1;
-      if (previous >= 0) sets.unite(previous, slice);
-      previous = slice;
-    }
-  }
+  link_slices(data, starts, sets, seen);
   // In a vector no observation links two slices, yet its observed entries are not cut off from each other.
   const bool vector = std::ranges::count(shape, 1) + 1 >= std::ssize(shape);
   std::vector<std::int32_t> numbers(starts.back(), kEmpty);

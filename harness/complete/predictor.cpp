@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <lacuna/complete/predictor.hpp>
 #include <lacuna/io/content.hpp>
 
@@ -24,6 +25,7 @@ void apply_rules(const Predictor& predictor, std::span<double> values, OffsetAt 
         predictor.fallback ? predictor.fallback->at(offsets) : std::vector(offsets.size(), io::kMissing);
     for (std::size_t k = 0; k < places.size(); ++k) values[places[k]] = others[k];
   }
+  if (std::isinf(predictor.bounds.low) && std::isinf(predictor.bounds.high)) return;
   for (double& value : values) value = std::clamp(value, predictor.bounds.low, predictor.bounds.high);
 }
 

@@ -47,7 +47,7 @@ def floats_of(x: Any) -> Floats:
     array = np.asanyarray(x)
     if array.dtype.kind not in "biufO":
         raise InputError(f"the data have type {array.dtype}; real numbers are needed")
-    floats = array.astype(np.float64, order="F", copy=False)
+    floats = array.astype(np.float64, copy=False)
     return np.asarray(floats.filled(np.nan) if isinstance(floats, np.ma.MaskedArray) else floats)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
+from scipy.sparse.csgraph import connected_components
 
 import lacuna
 
@@ -54,7 +55,15 @@ def test_memory_layout_and_type_change_nothing():
     expected = lacuna.complete(gaps, **ALS).data
     strided = np.repeat(gaps, 2, axis=1)[:, ::2]
     with_none = np.where(np.isnan(gaps), None, gaps)
-    for variant in (np.asfortranarray(gaps), gaps.astype(">f4"), strided, gaps.tolist(), with_none):
+    backwards = gaps[::-1, ::-1].copy()[::-1, ::-1]
+    for variant in (
+        np.asfortranarray(gaps),
+        gaps.astype(">f4"),
+        strided,
+        backwards,
+        gaps.tolist(),
+        with_none,
+    ):
         assert np.array_equal(lacuna.complete(variant, **ALS).data, expected)
 
 
@@ -157,6 +166,23 @@ def test_an_empty_column_stays_missing_with_a_warning():
         assert np.isnan(lacuna.complete(gaps, **ALS).data[:, 3]).all()
         filled = lacuna.complete(gaps, fallback="mean", bounds=(-1, None), **ALS).data
     assert filled[np.isnan(gaps)].min() == -1 and filled[np.isnan(gaps)].max() > 1
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("shape", [(9, 7), (6, 5, 4), (1, 8, 6), (7, 1, 5), (3, 4, 3, 5)])
+def test_the_entries_filled_are_those_that_observations_link(shape):
+    random = np.random.default_rng(2)
+    starts = np.cumsum([0, *shape])
+    slices = np.array(
+        [index + starts[mode] for mode, index in enumerate(np.indices(shape)) if shape[mode] > 1]
+    )
+    for count in range(1, 25):
+        known = (random.permutation(np.prod(shape)) < count).reshape(shape)
+        links = np.zeros((starts[-1], starts[-1]))
+        links[slices[0][known], slices[:, known]] = 1
+        groups = connected_components(links, directed=False)[1][slices]
+        filled = lacuna.complete(np.where(known, 1.0, np.nan), "mean").data
+        assert np.array_equal(~np.isnan(filled), (groups == groups[0]).all(axis=0))
 
 
 @pytest.mark.parametrize(
