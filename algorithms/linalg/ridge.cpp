@@ -34,10 +34,9 @@ template <Index Height, Index Width, bool HasValues>
   for (Index e = 0; e < std::ssize(piece.rows); ++e) {
     const auto* packs = reinterpret_cast<const Pack*>(across + piece.rows[e] * stride);
     const double* numbers = down + piece.rows[e] * stride;
-    if (top == 0) {
-      __builtin_prefetch(across + piece.ahead[e] * stride);
-      __builtin_prefetch(across + piece.ahead[e] * stride + stride - 1);
-    }
+    // Each tile fetches its own last pack, which spreads the waiting over all of them.
+    __builtin_prefetch(across + piece.ahead[e] * stride + (Width - 1) * kLanes);
+    if (Width > 1 && HasValues && top == 0) __builtin_prefetch(across + piece.ahead[e] * stride);
 #pragma GCC unroll 8
     for (Index i = 0; i < Height; ++i) {
       const double weight = HasValues && i == Height - 1 ? piece.values[e] : numbers[i];
@@ -68,7 +67,7 @@ void add_to_normal_equations(const Rows& factor, const ColumnPiece& piece, Rows&
 class LaneSystems {
  public:
   explicit LaneSystems(Index size)
-      : size_(size), triangle_(1, (size + 1) * (size + 2) / 2 * kLanes), work_(2, size * kLanes) {}
+      : size_(size), triangle_(1, (size + 1) * (size + 2) / 2 * kLanes), work_(3, size * kLanes) {}
 
   /// Takes the lower triangle and, in the row under it, the right side.
   void set(Index lane, const Rows& normal) {
@@ -81,15 +80,27 @@ class LaneSystems {
     }
   }
 
+  struct Solution {
+    const Pack* x;
+    /// b' b minus the squared residual.
+    Pack explained;
+    /// The size of the terms that cancel in it.
+    Pack magnitude;
+  };
+
   /// By L D L'. Eliminating the right side with the other rows is the forward substitution.
-  const Pack* solve(const Vector& ridge) {
+  Solution solve(const Vector& ridge) {
     for (Index j = 0; j < size_; ++j) eliminate(j, ridge(j));
     Pack* x = row(size_);
+    Solution solution{x, {}, {}};
+    for (Index j = 0; j < size_; ++j) solution.explained += x[j] * work_[1][j] * x[j];
     for (Index j = size_ - 1; j >= 0; --j) {
       x[j] *= work_[1][j];
       for (Index k = 0; k < j; ++k) x[k] -= row(j)[k] * x[j];
+      solution.explained += ridge(j) * x[j] * x[j];
+      solution.magnitude += work_[2][j] * x[j] * x[j];
     }
-    return x;
+    return solution;
   }
 
  private:
@@ -99,7 +110,7 @@ class LaneSystems {
   void eliminate(Index j, double ridge) {
     Pack* multipliers = work_[0];
     Pack* inverse_pivots = work_[1];
-    const Pack diagonal = row(j)[j] += ridge;
+    const Pack diagonal = work_[2][j] = row(j)[j] += ridge;
     for (Index k = 0; k < j; ++k) multipliers[k] = row(j)[k] * inverse_pivots[k];
     packed::for_runs<4>(size_ + 1 - j, [&]<Index Height>(Index top) {
       Packs<Height> sums{};
@@ -136,15 +147,13 @@ class ColumnFitter {
       for_pieces(j, [&](const ColumnPiece& piece) { add_to_normal_equations(factor_, piece, normal_); });
       systems_.set(j - first, normal_);
     }
-    const Pack* x = systems_.solve(ridge);
+    const auto [x, explained, magnitude] = systems_.solve(ridge);
     double squares = 0;
     for (Index j = first; j < last; ++j) {
       for (Index k = 0; k < ridge.size(); ++k) solution(j, k) = solved_.numbers(0)[k] = x[k][j - first];
-      for_pieces(j, [&](const ColumnPiece& piece) {
-        const Index count = std::ssize(piece.rows);
-        packed::sample(factor_, piece.rows, solved_[0], fitted_.data());
-        squares += (fitted_.head(count) - Eigen::Map<const Vector>(piece.values, count)).squaredNorm();
-      });
+      const double total = flat(values_.subspan(pattern_.start(j), pattern_.column(j).size())).squaredNorm();
+      const double rest = total - explained[j - first];
+      squares += rest > kTrustedShare * (total + magnitude[j - first]) ? rest : summed_residual(j);
     }
     return squares;
   }
@@ -152,7 +161,20 @@ class ColumnFitter {
  private:
   /// The rows of a piece stay in the nearest cache from one tile to the next.
   static constexpr Index kPiece = 128;
-  static constexpr Index kLookAhead = 32;
+  static constexpr Index kLookAhead = 96;
+
+  /// A difference that keeps this share of its terms has about six digits, and saves a pass over the rows.
+  static constexpr double kTrustedShare = 1e-9;
+
+  double summed_residual(Index j) {
+    double squares = 0;
+    for_pieces(j, [&](const ColumnPiece& piece) {
+      const Index count = std::ssize(piece.rows);
+      packed::sample(factor_, piece.rows, solved_[0], fitted_.data());
+      squares += (fitted_.head(count) - Eigen::Map<const Vector>(piece.values, count)).squaredNorm();
+    });
+    return squares;
+  }
 
   /// An empty column is one empty piece.
   template <typename Body>

@@ -7,7 +7,7 @@ namespace lacuna {
 struct RidgeFit {
   /// One row for each column of the pattern.
   Matrix solution;
-  /// The sum of squares of `values` minus factor solution', on the pattern.
+  /// The sum of squares of `values` minus factor solution', on the pattern, to six digits or more.
   double squared_residual = 0;
 };
 

@@ -50,8 +50,8 @@ Algorithm methods::niht() {
                           .citation = "Tanner and Wei, Normalized iterative hard thresholding for matrix "
                                       "completion, SIAM Journal on Scientific Computing 35(5), 2013",
                           .departures = {"It also stops when the residual stalls, as it does on noisy data.",
-                                         "After the first step, a large matrix is truncated by subspace "
-                                         "iteration on the previous singular vectors."}},
+                                         "A large matrix is truncated by subspace iteration on the previous "
+                                         "singular vectors, or at first on random ones."}},
           .domain = Domain::kMatrix,
           .parameters = ResidualStop::with_parameters({parameter::rank()}, 5000),
           .check = [](const Shape& shape, const Settings& settings) { check_low_rank(shape, settings); },

@@ -23,6 +23,7 @@ class ThresholdingLoop {
  public:
   ThresholdingLoop(Run& run, ShrinkageRule& rule)
       : run_(run), data_(run.data()), rule_(rule), random_(derive_seed(run.options().seed, "sampled-svd")) {
+    basis_.resize(data_.shape()[0], 0);
     x_.left.resize(data_.shape()[0], 0);
     x_.right.resize(data_.shape()[1], 0);
     x_.dense.setZero(data_.shape()[0], data_.shape()[1]);
@@ -66,7 +67,8 @@ class ThresholdingLoop {
   Vector decompose(const MatrixIn& matrix, const SvdRequest& request, bool may_track) {
     const Index side = std::min(matrix.rows(), matrix.cols());
     const Index block = std::max(request.count, request.rank + kGuardVectors);
-    const bool track = may_track && basis_.size() > 0 && side > std::max(kLargestDirectSide, 3 * block);
+    const bool has_start = basis_.size() > 0 || request.kind == SvdKind::kTracked;
+    const bool track = may_track && has_start && side > std::max(kLargestDirectSide, 3 * block);
     LeftPairs pairs = track ? tracked_left_pairs(matrix, tracking_start(block), request.rank)
                             : left_pairs(matrix, request.count);
     Vector values = Vector::Zero(request.count);
@@ -83,7 +85,7 @@ class ThresholdingLoop {
 
   /// The last iteration's vectors, and random ones if those are too few.
   Matrix tracking_start(Index count) {
-    Matrix start(basis_.rows(), count);
+    Matrix start(x_.dense.rows(), count);
     const Index known = std::min(count, basis_.cols());
     start.leftCols(known) = basis_.leftCols(known);
     random_.fill_normal({start.data() + known * start.rows(), start.data() + start.size()});

@@ -103,6 +103,19 @@ TEST_CASE("Ridge regressions satisfy each column's normal equations", "[sparse]"
   CHECK(fit.squared_residual == Approx(residual.squaredNorm()).epsilon(1e-12));
 }
 
+TEST_CASE("The ridge fit's residual keeps its digits as it vanishes", "[sparse]") {
+  const double noise = GENERATE(1e-2, 1e-4, 1e-6, 1e-9);
+  CAPTURE(noise);
+  const Matrix factor = gaussian_factor(80, 10, 1);
+  const Matrix full = product_nt(factor, gaussian_factor(19, 10, 2)) + noise * gaussian_factor(80, 19, 3);
+  const Observations data = test::sampled(to_tensor(full), 0.5, 4).data;
+  const RidgeFit fit = ridge_columns(SparsePattern(data), data.values(), factor, Vector::Zero(10));
+  const Matrix residual = full - product_nt(factor, fit.solution);
+  double squares = 0;
+  for (const Index offset : data.offsets()) squares += residual(offset) * residual(offset);
+  CHECK(fit.squared_residual / squares == Approx(1).epsilon(1e-6));
+}
+
 TEST_CASE("A regression with more unknowns than entries and no ridge fits them exactly", "[sparse]") {
   const Observations data({6, 3}, {0, 4, 14}, {1, -2, 3});
   const RidgeFit fit =
