@@ -58,7 +58,8 @@ double score_of(const Scores& scores, Metric::Kind kind) {
 
 Metric::Metric(std::string name, double success_threshold)
     : name_(std::move(name)), success_threshold_(success_threshold) {
-  if (name_.starts_with("work.") || name_.starts_with("findings.")) kind_ = Kind::kExtra;
+  if (name_.starts_with("work.") || name_.starts_with("findings.") || name_.starts_with("parameters."))
+    kind_ = Kind::kExtra;
   for (const MetricEntry& entry : metric_entries()) {
     if (entry.name != name_) continue;
     kind_ = entry.kind;

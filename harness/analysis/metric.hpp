@@ -12,7 +12,8 @@ class Metric {
   enum class Kind { kError, kDecibels, kRmse, kMape, kPsnr, kSuccess, kIterations, kTime, kExtra, kMeasure };
 
   Metric() : Metric("hidden_error") {}
-  /// A name that is not one of names(), nor under "work." or "findings.", is a trace's measure.
+  /// A name that is not one of names(), nor under "work.", "findings." or "parameters.", is a trace's
+  /// measure.
   explicit Metric(std::string name, double success_threshold = kSuccessThreshold);
   static const std::vector<std::string>& names();
 

@@ -13,11 +13,11 @@ constexpr std::size_t kMostCurvePoints = 2000;
 constexpr std::size_t kMostCurveValues = 1'000'000;
 constexpr std::size_t kLeastCurvePoints = 60;
 
-/// The costs at which some trace has a point, from where all have begun to where the last ends.
-std::vector<double> curve_grid(const std::vector<const SlimTrace*>& traces, Cost cost) {
+/// The costs in `window` at which some trace has a point, from where all have begun to where the last ends.
+std::vector<double> curve_grid(const std::vector<const SlimTrace*>& traces, Cost cost, Range window) {
   const std::size_t most = std::clamp(kMostCurveValues / traces.size(), kLeastCurvePoints, kMostCurvePoints);
   std::vector<double> grid;
-  double start = 0;
+  double start = std::max(window.low, 0.0);
   double end = 0;
   for (std::size_t t = 0; t < traces.size(); ++t) {
     const std::size_t points = traces[t]->seconds.size();
@@ -28,7 +28,7 @@ std::vector<double> curve_grid(const std::vector<const SlimTrace*>& traces, Cost
     for (std::size_t point = 0; point < points; ++point) grid.push_back(cost_at(*traces[t], point, cost));
   }
   grid.push_back(start);
-  std::erase_if(grid, [&](double place) { return !(place >= start); });
+  std::erase_if(grid, [&](double place) { return !(place >= start && place <= window.high); });
   std::ranges::sort(grid);
   grid.erase(std::unique(grid.begin(), grid.end()), grid.end());
   if (grid.size() <= most) return grid;
@@ -50,6 +50,23 @@ double value_at_iteration(const Metric& metric, const Sample& sample, double ite
                                                                       : metric.of(*sample.trace, point);
 }
 
+/// A curve over very many trials is thinned, so the step in which it crosses is looked at again.
+Summary first_reach(const Quantity& quantity, const Samples& samples) {
+  const auto crossing = [&](const Curve& curve) {
+    return std::ranges::find_if(curve.values,
+                                [&](const Summary& point) { return point.value <= *quantity.reach; }) -
+           curve.values.begin();
+  };
+  Curve curve = quantity.curve(samples, quantity.reach_in);
+  if (curve.costs.empty()) return {};
+  const Index count = curve.values.front().count;
+  const Index step = crossing(curve);
+  if (step == std::ssize(curve.costs)) return {.value = Range::kInfinity, .count = count};
+  curve = quantity.curve(samples, quantity.reach_in,
+                         {.low = curve.costs[std::max<Index>(step - 1, 0)], .high = curve.costs[step]});
+  return {.value = curve.costs[crossing(curve)], .count = count};
+}
+
 }  // namespace
 
 double cost_at(const SlimTrace& trace, std::size_t point, Cost cost) {
@@ -57,15 +74,7 @@ double cost_at(const SlimTrace& trace, std::size_t point, Cost cost) {
 }
 
 Summary Quantity::of(const Samples& samples) const {
-  if (reach) {
-    const Curve whole = curve(samples, reach_in);
-    if (whole.costs.empty()) return {};
-    const auto first =
-        std::ranges::find_if(whole.values, [&](const Summary& point) { return point.value <= *reach; });
-    return {
-        .value = first == whole.values.end() ? Range::kInfinity : whole.costs[first - whole.values.begin()],
-        .count = whole.values.front().count};
-  }
+  if (reach) return first_reach(*this, samples);
   std::vector<double> values;
   values.reserve(samples.size());
   for (const Sample* sample : samples) {
@@ -74,7 +83,7 @@ Summary Quantity::of(const Samples& samples) const {
   return summarize(std::move(values), statistic, spread, metric.kind() == Metric::Kind::kDecibels);
 }
 
-Curve Quantity::curve(const Samples& samples, Cost cost) const {
+Curve Quantity::curve(const Samples& samples, Cost cost, Range window) const {
   std::vector<const SlimTrace*> traces;
   std::vector<double> failures;
   for (const Sample* sample : samples) {
@@ -85,7 +94,7 @@ Curve Quantity::curve(const Samples& samples, Cost cost) const {
     }
   }
   if (traces.empty()) return {};
-  Curve result{.costs = curve_grid(traces, cost)};
+  Curve result{.costs = curve_grid(traces, cost, window)};
   std::vector<std::vector<double>> columns(result.costs.size(), failures);
   for (const SlimTrace* trace : traces) {
     std::size_t point = 0;

@@ -20,7 +20,7 @@ struct Curve {
 struct Quantity {
   [[nodiscard]] Summary of(const Samples& samples) const;
   /// The statistic along the traces. A run that has ended keeps its last value.
-  [[nodiscard]] Curve curve(const Samples& samples, Cost cost) const;
+  [[nodiscard]] Curve curve(const Samples& samples, Cost cost, Range window = {}) const;
 
   /// Whether it is a time, which does not compare across machines.
   [[nodiscard]] bool is_timed() const;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <lacuna/analysis/results.hpp>
+#include <lacuna/analysis/selection.hpp>
 
 namespace lacuna::analysis {
 namespace {
@@ -47,13 +48,20 @@ Sample sample_of(Trial& trial) {
                 .startup_seconds = trial.startup_seconds,
                 .tuning_seconds = trial.tuning_seconds,
                 .provenance = trial.provenance};
+  sample.extras.reserve(trial.work.size() + trial.findings.size());
   for (const auto& [name, value] : trial.work) sample.extras.emplace_back("work." + name, value);
   for (const auto& [name, value] : trial.findings) sample.extras.emplace_back("findings." + name, value);
   return sample;
 }
 
 void describe_label(Label& label, const Trial& trial) {
+  if (label.algorithm.empty()) label.parameters = trial.parameters.values();
+  std::erase_if(label.parameters, [&](const auto& shared) {
+    const auto own = trial.parameters.values().find(shared.first);
+    return own == trial.parameters.values().end() || own->second != shared.second;
+  });
   label.algorithm = trial.algorithm;
+  label.origin = trial.origin;
   label.added = trial.added;
   label.command = trial.command;
   label.language = trial.language;
@@ -150,10 +158,14 @@ void Results::add(Trial trial) {
     source.provenances.push_back(*trial.provenance);
   }
   Cell& cell = problem_for(trial.problem, trial.coordinates).cells[trial.label];
-  if (has_previews && trial.trial == 0) {
+  if (source.has_previews && trial.trial == 0) {
     cell.previews = std::make_shared<PreviewFiles>(preview_files(source.folder, trial));
   }
   Sample sample = sample_of(trial);
+  if (keeps_parameters) {
+    for (const auto& [key, value] : trial.parameters.values())
+      sample.extras.emplace_back("parameters." + key, number_in(value));
+  }
   sample.trace = slim_trace(trial.trace, whole_traces, shared_iterations_);
   const auto place = std::ranges::lower_bound(cell.samples, sample.trial, {}, &Sample::trial);
   if (place != cell.samples.end() && place->trial == sample.trial) {
@@ -181,7 +193,10 @@ bool Results::join(Results& other) {
     if (!find_label(label.name)) label_for(label.name) = label;
     for (ProblemResults& problem : other.problems) {
       if (!problem.find(recorded)) continue;
-      merge_cells(problem_for(problem.name, problem.coordinates).cells[label.name], problem.cells[recorded]);
+      Cell& cell = problem_for(problem.name, problem.coordinates).cells[label.name];
+      // A baseline that was run again beside a newcomer has the newcomer's clock.
+      if (std::ranges::any_of(other.labels, &Label::added)) std::swap(cell, problem.cells[recorded]);
+      merge_cells(cell, problem.cells[recorded]);
     }
   }
   sources.push_back(other.sources.front());
@@ -201,14 +216,22 @@ bool Results::has_one_clock() const {
   return true;
 }
 
+std::string experiment_in(const fs::path& folder) {
+  const std::string own_name = fs::canonical(folder).filename().string();
+  return fs::exists(folder / kExperimentFile)
+             ? JsonNode::read(folder / kExperimentFile).text_or("name", own_name)
+             : own_name;
+}
+
 Results load_results(const fs::path& folder, bool whole_traces) {
   Results results;
   results.whole_traces = whole_traces;
-  results.has_previews = fs::exists(preview_files(folder, {}).truth.parent_path());
+  results.sources.front().has_previews = fs::exists(preview_files(folder, {}).truth.parent_path());
   results.sources.front().folder = folder;
   if (fs::exists(folder / kExperimentFile)) results.config = JsonNode::read(folder / kExperimentFile);
+  results.keeps_parameters = json_text(results.config.json()).find("\"parameters.") != std::string::npos;
   for_each_trial(folder, [&](Trial&& trial) { results.add(std::move(trial)); });
-  if (results.name.empty()) results.name = results.config.text_or("name", folder.filename().string());
+  if (results.name.empty()) results.name = experiment_in(folder);
   for (const JsonNode& entry : results.config.items("algorithms")) {
     if (!entry.is_object() || !entry.find("developed_on")) continue;
     for (Label& label : results.labels) {

@@ -59,6 +59,9 @@ struct Label {
   std::string command;
   std::string language;
   int threads = 1;
+  std::string origin;
+  /// Those that all its trials share.
+  Settings::Map parameters;
   std::set<std::string> from_truth;
   std::set<std::string> inferred;
   std::string developed_on;
@@ -76,6 +79,7 @@ struct ProblemResults : Plan::Problem {
 struct Source {
   std::filesystem::path folder;
   Index trials = 0;
+  bool has_previews = false;
   Index most_trials = 0;  ///< Of one label on one problem.
   std::vector<Label> labels;
   std::vector<Provenance> provenances;
@@ -100,7 +104,8 @@ struct Results {
   std::vector<Source> sources = {Source{}};
   /// False keeps of each trace only the hidden error and the seconds.
   bool whole_traces = true;
-  bool has_previews = false;
+  /// Whether numeric parameters are kept among each sample's extras.
+  bool keeps_parameters = false;
 
  private:
   ProblemResults& problem_for(const std::string& problem, const Settings& coordinates);
@@ -110,6 +115,9 @@ struct Results {
   std::map<std::string, std::size_t> label_places_;
   std::shared_ptr<const std::vector<float>> shared_iterations_;
 };
+
+/// The name of the experiment whose records the folder holds. Reads only its config.
+std::string experiment_in(const std::filesystem::path& folder);
 
 Results load_results(const std::filesystem::path& folder, bool whole_traces = true);
 

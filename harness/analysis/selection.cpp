@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <lacuna/analysis/selection.hpp>
 #include <lacuna/core/error.hpp>
+#include <sstream>
 
 namespace lacuna::analysis {
 namespace {
@@ -14,6 +15,17 @@ std::string group_title(const Plan::Problem& problem, const std::vector<std::str
                                                                 : name + " = " + value_text(*value));
   }
   return join(parts);
+}
+
+/// The coordinates behind names such as "rank=5 cor=0.5", or else the name itself.
+std::vector<std::string> naming_coordinates(const Group& group) {
+  std::vector<std::string> names;
+  std::istringstream words(group.problems.front()->name);
+  for (std::string word; words >> word;) {
+    const std::string name = word.substr(0, word.find('='));
+    if (name != word && group.split({name}).size() > 1) names.push_back(name);
+  }
+  return group.split(names).size() == group.problems.size() ? names : std::vector<std::string>{"problem"};
 }
 
 }  // namespace
@@ -69,7 +81,7 @@ std::vector<Group> Group::split(const std::vector<std::string>& coordinates) con
 }
 
 std::vector<std::string> Group::distinguishing(const std::vector<std::string>& axes) const {
-  if (axes.empty()) return problems.size() > 1 ? std::vector<std::string>{"problem"} : axes;
+  if (axes.empty()) return problems.size() > 1 ? naming_coordinates(*this) : axes;
   std::set<std::string> names;
   for (const ProblemResults* problem : problems) {
     for (const auto& [name, value] : problem->coordinates.values()) names.insert(name);

@@ -1,16 +1,14 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <lacuna/core/error.hpp>
 #include <lacuna/report/caveats.hpp>
+#include <lacuna/report/text.hpp>
 
 namespace lacuna::report {
 namespace {
 
 using analysis::Label;
-
-std::string listed(const std::set<std::string>& names) {
-  return join(std::vector(names.begin(), names.end()));
-}
 
 /// "LEAD: rank (a, b); rank_bound (c).", or nothing if no label has such a detail.
 template <typename Detail>
@@ -42,6 +40,28 @@ std::vector<std::string> mark_notes(const Labels& labels) {
              [](const Label& label) { return listed(label.inferred); });
   add_caveat(notes, "§ Developed on", labels, [](const Label& label) { return label.developed_on; });
   return notes;
+}
+
+FigureMarks::FigureMarks(const Labels& labels) {
+  for (const Label* label : labels) names.push_back(label->name);
+  const auto add = [&](const std::string& mark, const std::string& lead, auto details) {
+    std::set<std::string> all;
+    for (const Label* label : labels) all.merge(details(*label));
+    if (all.empty()) return;
+    const bool everyone =
+        std::ranges::none_of(labels, [&](const Label* label) { return details(*label).empty(); });
+    for (std::size_t k = 0; k < labels.size() && !everyone; ++k)
+      names[k] += details(*labels[k]).empty() ? "" : mark;
+    small_print.push_back((everyone ? "" : mark + " ") + lead + listed(all) + ".");
+  };
+  using Details = std::set<std::string>;
+  add("†", "Given from the truth: ", [](const Label& label) { return label.from_truth; });
+  add("‡", "", [](const Label& label) {
+    return label.inferred.empty() ? Details{} : Details{"Some settings are inferred"};
+  });
+  add("§", "Developed on ", [](const Label& label) {
+    return label.developed_on.empty() ? Details{} : Details{label.developed_on};
+  });
 }
 
 std::vector<std::string> run_notes(const Labels& labels, bool timed) {

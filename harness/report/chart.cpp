@@ -1,7 +1,7 @@
 #include <lacuna/core/error.hpp>
 #include <lacuna/report/chart.hpp>
 #include <lacuna/report/gnuplot.hpp>
-#include <lacuna/report/text.hpp>
+#include <lacuna/report/svg.hpp>
 #include <lacuna/support/files.hpp>
 #include <lacuna/support/process.hpp>
 
@@ -29,34 +29,11 @@ std::string run_gnuplot(const std::string& script) {
   return std::move(result.output);
 }
 
-/// Gnuplot wraps each plotted element in a group with a generated id and title. This names its series
-/// instead.
-std::string with_series_names(std::string_view svg, const std::vector<std::string>& names) {
-  constexpr std::string_view kGroup = "<g id=\"gnuplot_plot_";
-  constexpr std::string_view kTitleEnd = "</title>";
-  std::string result;
-  for (const std::string& name : names) {
-    const std::size_t group = svg.find(kGroup);
-    if (group == std::string_view::npos) break;
-    const std::size_t title = svg.find("<title>", group);
-    result.append(svg.substr(0, group)).append("<g");
-    const std::size_t attributes = svg.find('"', group + kGroup.size()) + 1;
-    const std::size_t end = svg.find('>', attributes) + 1;
-    if (!name.empty()) result.append(" data-series=\"" + report::html_text(name) + '"');
-    result.append(svg.substr(attributes, end - attributes));
-    if (!name.empty()) result.append("<title>" + report::html_text(name)).append(kTitleEnd);
-    svg.remove_prefix(title == end ? svg.find(kTitleEnd, title) + kTitleEnd.size() : end);
-  }
-  return result.append(svg);
-}
-
 }  // namespace
 
 std::string chart_svg(const Chart& chart) {
   const report::GnuplotScript script = report::gnuplot_script(chart, "svg");
-  std::string svg = with_series_names(run_gnuplot(script.text), script.element_names);
-  svg = report::replaced(svg, "font-family=\"Helvetica\"", "font-family=\"Helvetica, Arial, sans-serif\"");
-  return report::replaced(svg, "<image ", "<image style='image-rendering:pixelated' ");
+  return report::tidied_svg(run_gnuplot(script.text), script);
 }
 
 void write_chart(const Chart& chart, const std::filesystem::path& path) {

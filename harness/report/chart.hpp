@@ -53,7 +53,7 @@ struct Panel {
   /// red, green and blue between that scale's ends. NaN is drawn as a gap. Thin large arrays first:
   /// a panel has room for about 500 x 500.
   Tensor image;
-  /// Draws the image with square pixels and no axes.
+  /// Draws the image with square pixels and no axes. Without an image, the panel is left blank.
   bool photograph = false;
 };
 

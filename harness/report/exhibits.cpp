@@ -1,16 +1,25 @@
+#include <atomic>
+#include <future>
 #include <lacuna/report/exhibits.hpp>
+#include <lacuna/report/text.hpp>
 #include <lacuna/support/files.hpp>
+#include <lacuna/support/machine.hpp>
 
 namespace lacuna::report {
 namespace {
 
-constexpr std::string_view kDefaultFigure =
-    R"({"name": "errors", "type": "dots", "metric": "hidden_error", "title": "Error of each method"})";
-constexpr std::string_view kComparisonTable = R"({"name": "comparison", "title": "All methods", "columns": [
-    {"title": "mean error", "metric": "hidden_error", "statistic": "mean", "spread": "deviation"},
-    {"title": "median error", "metric": "hidden_error"},
-    {"title": "solved", "metric": "success"},
-    {"title": "seconds", "metric": "seconds"}]})";
+constexpr std::string_view kComparisons = R"({
+  "figures": [{"name": "comparison", "type": "dots", "metric": "hidden_error", "title": "Error of each method"}],
+  "tables": [
+    {"name": "comparison-error", "title": "Relative error of the hidden entries",
+     "columns": [{"title": "error", "metric": "hidden_error", "statistic": "mean", "spread": "deviation"}]},
+    {"name": "comparison-seconds", "title": "Solve time",
+     "columns": [{"title": "seconds", "metric": "seconds", "statistic": "mean", "spread": "deviation"}]}]})";
+constexpr std::string_view kOverviewTable = R"({"name": "overview", "layout": "long", "columns": [
+  {"title": "error", "metric": "hidden_error"},
+  {"title": "solved", "metric": "success"},
+  {"title": "iterations", "metric": "iterations", "best": "none"},
+  {"title": "seconds", "metric": "seconds"}]})";
 
 void claim_file_name(const JsonNode& exhibit, std::set<std::string>& taken) {
   const JsonNode node = exhibit.at("name");
@@ -20,14 +29,20 @@ void claim_file_name(const JsonNode& exhibit, std::set<std::string>& taken) {
       name.find_first_not_of(kAllowed) != std::string::npos) {
     node.reject("up to 100 letters, digits, '-', '_' and '.', not starting with '.'");
   }
-  if (!taken.insert(name).second) node.reject("a name that no other figure or table has, and not 'summary'");
+  if (!taken.insert(name).second)
+    node.reject("a name that no other file has; these are taken: " + listed(taken));
 }
 
 }  // namespace
 
 ExhibitSpecs::ExhibitSpecs(const JsonNode& config, const Plan* plan) {
   const analysis::Vocabulary vocabulary(config, plan);
-  std::set<std::string> names = {"summary"};
+  std::set<std::string> names;
+  if (plan) {
+    names = {"summary",          "leaderboard",        "comparison",
+             "comparison-error", "comparison-seconds", "performance-profiles",
+             "data-profiles"};
+  }
   std::set<std::string> ids;
   const auto add_claim = [&](analysis::Claim claim, const JsonNode& place) {
     if (!ids.insert(claim.id).second) place.fail("two claims have the id '" + claim.id + "'");
@@ -46,38 +61,60 @@ ExhibitSpecs::ExhibitSpecs(const JsonNode& config, const Plan* plan) {
     add_claim(analysis::Claim::read(node, vocabulary), node);
 }
 
-Exhibits::Exhibits(const analysis::Results& results) {
-  ExhibitSpecs specs(results.config, nullptr);
-  if (specs.figures.empty() && specs.tables.empty()) {
-    specs.figures.push_back(
-        FigureSpec::read(JsonNode::parse(kDefaultFigure, ""), analysis::Vocabulary(results.config)));
-    if (auto table = comparison_table(results)) tables.push_back(*std::move(table));
-  }
-  for (const FigureSpec& spec : specs.figures) {
-    if (auto figure = make_figure(spec, results)) figures.push_back(*std::move(figure));
-  }
-  for (const TableSpec& spec : specs.tables) {
-    if (auto table = make_table(spec, results)) tables.push_back(*std::move(table));
-  }
-  for (const analysis::Claim& claim : specs.claims) {
-    const std::vector<analysis::Finding> cases = analysis::assess(claim, results);
+std::pair<Findings, std::size_t> ExhibitSpecs::judge(const analysis::Results& results) const {
+  Findings findings;
+  std::size_t unmeasured = 0;
+  for (const analysis::Claim& claim : claims) {
+    const Findings cases = analysis::assess(claim, results);
     findings.insert(findings.end(), cases.begin(), cases.end());
-    if (cases.empty()) ++unmeasured_claims;
+    if (cases.empty()) ++unmeasured;
+  }
+  return {findings, unmeasured};
+}
+
+Exhibits::Exhibits(const ExhibitSpecs& specs, const analysis::Results& results, bool comparisons) {
+  const auto add = [&](const ExhibitSpecs& wanted, bool with_figures) {
+    for (const FigureSpec& spec : wanted.figures) {
+      if (auto figure = with_figures ? make_figure(spec, results) : std::nullopt)
+        figures.push_back(*std::move(figure));
+    }
+    for (const TableSpec& spec : wanted.tables) {
+      if (auto table = make_table(spec, results)) tables.push_back(*std::move(table));
+    }
+  };
+  add(specs, true);
+  if (comparisons || (specs.figures.empty() && specs.tables.empty())) {
+    add(ExhibitSpecs(JsonNode::parse(kComparisons, ""), nullptr), specs.figures.empty());
   }
 }
 
-std::optional<ResultTable> comparison_table(const analysis::Results& results, const std::string& layout) {
-  TableSpec spec =
-      TableSpec::read(JsonNode::parse(kComparisonTable, ""), analysis::Vocabulary(results.config));
-  spec.layout = layout;
-  return make_table(spec, results);
+std::optional<ResultTable> overview_table(const analysis::Results& results) {
+  return make_table(
+      TableSpec::read(JsonNode::parse(kOverviewTable, ""), analysis::Vocabulary(results.config)), results);
 }
 
-void write_figure(const Figure& figure, const std::filesystem::path& folder) {
-  write_file(folder / (figure.name + ".csv"), chart_csv(figure.chart));
-  if (!gnuplot_is_installed()) return;
-  for (const char* extension : {".svg", ".pdf"})
-    write_chart(figure.chart, folder / (figure.name + extension));
+std::vector<std::string> draw_figures(const std::vector<Figure>& figures,
+                                      const std::filesystem::path& folder) {
+  std::vector<std::string> drawings(figures.size());
+  std::atomic<std::size_t> next = 0;
+  const auto draw = [&] {
+    for (std::size_t k = next++; k < figures.size(); k = next++) {
+      const auto& [name, title, notes, chart] = figures[k];
+      if (!folder.empty()) write_file(folder / (name + ".csv"), chart_csv(chart));
+      if (!gnuplot_is_installed()) continue;
+      drawings[k] = chart_svg(chart);
+      if (folder.empty()) continue;
+      write_file(folder / (name + ".svg"), drawings[k]);
+      write_chart(chart, folder / (name + ".pdf"));
+    }
+  };
+  std::vector<std::future<void>> workers;
+  while (std::ssize(workers) < std::min<Index>(usable_cores(), std::ssize(figures))) {
+    workers.push_back(std::async(std::launch::async, draw));
+  }
+  for (std::future<void>& worker : workers) worker.get();
+  if (!gnuplot_is_installed()) drawings.clear();
+  return drawings;
 }
 
 void write_table(const ResultTable& table, const std::filesystem::path& folder) {

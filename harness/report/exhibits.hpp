@@ -2,6 +2,7 @@
 
 #include <lacuna/report/figures.hpp>
 #include <lacuna/report/tables.hpp>
+#include <lacuna/report/verdicts.hpp>
 
 namespace lacuna::report {
 
@@ -9,26 +10,31 @@ namespace lacuna::report {
 struct ExhibitSpecs {
   ExhibitSpecs(const JsonNode& config, const Plan* plan);
 
+  /// The findings, and the number of claims that these records cannot measure.
+  [[nodiscard]] std::pair<Findings, std::size_t> judge(const analysis::Results& results) const;
+
   std::vector<FigureSpec> figures;
   std::vector<TableSpec> tables;
   std::vector<analysis::Claim> claims;
 };
 
-/// The same, made from an experiment's records.
+/// The figures and tables, made from an experiment's records.
 struct Exhibits {
-  explicit Exhibits(const analysis::Results& results);
+  /// With `comparisons`, or if the config asks for nothing, they include each label's error, successes and
+  /// seconds.
+  Exhibits(const ExhibitSpecs& specs, const analysis::Results& results, bool comparisons = false);
 
   std::vector<Figure> figures;
   std::vector<ResultTable> tables;
-  std::vector<analysis::Finding> findings;
-  std::size_t unmeasured_claims = 0;
 };
 
-/// Each label's error, as a mean with its spread and as a median, with successes and seconds.
-std::optional<ResultTable> comparison_table(const analysis::Results& results, const std::string& layout = "");
+/// A row for each problem and label, with its error, successes and seconds.
+std::optional<ResultTable> overview_table(const analysis::Results& results);
 
-/// Writes NAME.csv, and with gnuplot NAME.svg and NAME.pdf.
-void write_figure(const Figure& figure, const std::filesystem::path& folder);
+/// Their SVGs, or none without gnuplot. Unless `folder` is empty, writes NAME.csv, NAME.svg and NAME.pdf
+/// there.
+std::vector<std::string> draw_figures(const std::vector<Figure>& figures,
+                                      const std::filesystem::path& folder);
 /// Writes NAME.md, NAME.tex and NAME.csv.
 void write_table(const ResultTable& table, const std::filesystem::path& folder);
 

@@ -17,6 +17,7 @@ namespace {
 using namespace analysis;
 
 constexpr std::size_t kMostPanels = 36;
+constexpr std::size_t kPicturesInARow = 4;
 /// A zero estimate has an error of 1. Runs far above that leave the axis instead of flattening the rest.
 constexpr double kLargestErrorShown = 10;
 
@@ -93,7 +94,8 @@ class FigureMaker {
   FigureMaker(const FigureSpec& spec, const Results& results)
       : spec_(spec),
         all_(spec.selection.problems(results)),
-        labels_(spec.selection.labels_in(results, all_)) {}
+        labels_(spec.selection.labels_in(results, all_)),
+        marks_(labels_) {}
 
   void draw(Figure& figure, bool one_clock) {
     if (labels_.empty()) return;
@@ -105,7 +107,7 @@ class FigureMaker {
     }
     for (const Group& group : groups) draw_group(group);
     figure.chart = std::move(chart_);
-    std::vector<std::string> small_print = mark_notes(labels_);
+    std::vector<std::string> small_print = marks_.small_print;
     if (!pictures)
       small_print.insert(small_print.begin(),
                          spec_.quantity->method(trial_count_text(cells_, labels_)) + ".");
@@ -133,7 +135,7 @@ class FigureMaker {
   }
 
   [[nodiscard]] Series series_of(std::size_t label, Mark mark) const {
-    return {.name = marked_name(*labels_[label]), .mark = mark, .style = label};
+    return {.name = marks_.names[label], .mark = mark, .style = label};
   }
 
   [[nodiscard]] Series curve_of(const Quantity& quantity, const Samples& samples, std::size_t label) const {
@@ -204,9 +206,10 @@ class FigureMaker {
     }
     adjust_axis(chart_.colour, spec_.node, "");
     const std::vector<Group> cells = group.split(spec_.axes);
-    for (const Label* label : labels_) {
+    for (std::size_t k = 0; k < labels_.size(); ++k) {
+      const Label* label = labels_[k];
       if (group.samples(label->name).empty()) continue;
-      Panel panel{.title = marked_name(*label) + (group.title.empty() ? "" : ", " + group.title),
+      Panel panel{.title = marks_.names[k] + (group.title.empty() ? "" : ", " + group.title),
                   .x = {.label = x.name, .names = x.texts},
                   .y = {.label = y.name, .names = {y.texts.rbegin(), y.texts.rend()}},
                   .image = Tensor({rows, std::ssize(x.texts)}, kAbsent)};
@@ -235,18 +238,20 @@ class FigureMaker {
 
   void draw_pictures(const ProblemResults& problem, const std::string& title) {
     chart_.colour = {.from = 0, .to = 255};
+    chart_.columns = kPicturesInARow;
     const auto add = [&](const std::string& name, const std::filesystem::path& file) {
       chart_.panels.push_back({.title = name, .image = read_tensor(file), .photograph = true});
     };
     bool first = true;
-    for (const Label* label : labels_) {
-      const Cell* cell = problem.find(label->name);
+    for (std::size_t k = 0; k < labels_.size(); ++k) {
+      const Cell* cell = problem.find(labels_[k]->name);
       if (!cell || !cell->previews || !std::filesystem::exists(cell->previews->completed)) continue;
       if (std::exchange(first, false)) {
+        while (chart_.panels.size() % kPicturesInARow != 0) chart_.panels.push_back({.photograph = true});
         add(title.empty() ? "Truth" : "Truth: " + title, cell->previews->truth);
         add("Observed", cell->previews->observed);
       }
-      std::string name = marked_name(*label);
+      std::string name = marks_.names[k];
       if (spec_.quantity) name += ": " + short_number(spec_.quantity->of({cell->find(0)}).value);
       add(name, cell->previews->completed);
     }
@@ -255,6 +260,7 @@ class FigureMaker {
   const FigureSpec& spec_;
   Group all_;
   Labels labels_;
+  FigureMarks marks_;
   std::vector<Group> cells_;  ///< The sets of problems behind single points.
   Chart chart_;
 };
@@ -296,7 +302,7 @@ std::string chart_csv(const Chart& chart) {
                           place_text(panel.y, series.y[k]), "", end(series.low), end(series.high)});
       }
     }
-    if (panel.photograph) text += csv_line({panel.title, "", "", "", "", "", ""});
+    if (panel.photograph && !panel.title.empty()) text += csv_line({panel.title, "", "", "", "", "", ""});
     for (Index cell = 0; cell < panel.image.size() && !panel.photograph; ++cell) {
       const std::vector<Index> indices = indices_of(panel.image.shape(), cell);
       text += csv_line({panel.title, "", place_text(panel.x, indices[1]), place_text(panel.y, indices[0]),

@@ -26,6 +26,46 @@ constexpr int kMarkersPerCurve = 6;
 /// Up to this many cells, an image is drawn as sharp vector rectangles.
 constexpr Index kMostVectorCells = 1600;
 
+/// As shares of a panel's side.
+constexpr double kLineTolerance = 0.0006;
+constexpr double kBandTolerance = 0.002;
+
+std::string_view style_colour(std::size_t style) { return kSeriesColours.at(style % kSeriesColours.size()); }
+
+/// Marks the points between `first` and `last` without which the line would move visibly (Douglas and
+/// Peucker).
+void keep_corners(const std::vector<std::array<double, 2>>& line, std::size_t first, std::size_t last,
+                  double tolerance, std::vector<bool>& kept) {
+  const double dx = line[last][0] - line[first][0];
+  const double dy = line[last][1] - line[first][1];
+  double farthest = tolerance * std::hypot(dx, dy);
+  std::size_t corner = first;
+  for (std::size_t k = first + 1; k < last; ++k) {
+    const double distance = std::abs((line[k][0] - line[first][0]) * dy - (line[k][1] - line[first][1]) * dx);
+    if (distance > farthest) std::tie(farthest, corner) = std::pair(distance, k);
+  }
+  if (corner == first) return;
+  kept[corner] = true;
+  keep_corners(line, first, corner, tolerance, kept);
+  keep_corners(line, corner, last, tolerance, kept);
+}
+
+/// Adds to `kept` the points that a drawing of this line needs: its corners, ends and gaps.
+void keep_needed(const Series& series, const std::vector<double>& values, const Scale& x, const Scale& y,
+                 double tolerance, std::vector<bool>& kept) {
+  std::vector<std::array<double, 2>> line;
+  for (std::size_t k = 0; k < values.size(); ++k)
+    line.push_back({x.fraction(series.x[k]), y.fraction(values[k])});
+  const auto shown = [&](std::size_t k) { return k < line.size() && std::isfinite(line[k][0] + line[k][1]); };
+  std::size_t first = 0;
+  for (std::size_t k = 0; k < line.size(); ++k) {
+    const bool inner = k > 0 && shown(k - 1) && shown(k) && shown(k + 1);
+    if (inner && (series.mark == Mark::kCurve || series.mark == Mark::kLine)) continue;
+    kept[k] = true;
+    keep_corners(line, std::exchange(first, k), k, tolerance, kept);
+  }
+}
+
 /// Within single quotes gnuplot substitutes nothing. Its SVG driver passes "&#x" on as markup.
 std::string gnuplot_text(std::string_view text) {
   return "'" + replaced(replaced(one_line(text), "'", "’"), "&#", "&\u200B#") + "'";
@@ -35,22 +75,11 @@ std::string terminal_for(std::string_view format, const Layout& layout) {
   const std::string common = fmt::format("enhanced background 'white' font 'Helvetica,{}'", kFontSize);
   if (format == "svg") return fmt::format("svg size {},{} dynamic {}", layout.width, layout.height, common);
   if (format == "pdf") {
-    return fmt::format("pdfcairo size {}in,{}in fontscale 0.75 {}", layout.width / 72, layout.height / 72,
-                       common);
+    return fmt::format("pdfcairo size {}in,{}in fontscale 0.75 linewidth 1.8 pointscale 1.4 {}",
+                       layout.width / 72, layout.height / 72, common);
   }
   return fmt::format("pngcairo size {},{} fontscale 1.5 linewidth 2 dashlength 1 pointscale 2 {}",
                      2 * layout.width, 2 * layout.height, common);
-}
-
-std::string tick_commands(std::string_view axis, const Scale& scale, bool named, bool labelled) {
-  std::vector<std::string> ticks;
-  for (const Tick& tick : scale.ticks) {
-    ticks.push_back(
-        fmt::format("{} {}", gnuplot_text(labelled ? replaced(tick.text, "%", "%%") : ""), tick.place));
-  }
-  if (ticks.empty()) return fmt::format("unset {}tics\n", axis);
-  return fmt::format("set {}tics out nomirror scale 0.5 {} ({})\n", axis, named ? "noenhanced" : "enhanced",
-                     join(ticks));
 }
 
 std::string range_commands(std::string_view axis, const Scale& scale, bool downwards = false) {
@@ -76,7 +105,7 @@ std::vector<std::size_t> marker_places(const Series& series, const Scale& x) {
 class ScriptWriter {
  public:
   ScriptWriter(const Chart& chart, std::string_view format)
-      : layout_(chart), point_size_(format == "pdf" ? 0.6 : 0.62) {
+      : layout_(chart), format_(format), script_{.width = layout_.width, .height = layout_.height} {
     script_.text =
         fmt::format("set encoding utf8\nset terminal {}\nset multiplot\n", terminal_for(format, layout_));
     for (std::size_t p = 0; p < chart.panels.size(); ++p) draw_panel(chart.panels[p], layout_.panels[p]);
@@ -95,16 +124,33 @@ class ScriptWriter {
         1 - (box.top + box.height) / layout_.height, 1 - box.top / layout_.height);
   }
 
-  void add_element(const std::string& name, const std::string& data, const std::string& how) {
+  [[nodiscard]] std::string tick_commands(std::string_view axis, const Scale& scale, bool named,
+                                          bool labelled) const {
+    std::vector<std::string> ticks;
+    for (const Tick& tick : scale.ticks) {
+      ticks.push_back(
+          fmt::format("{} {}", gnuplot_text(labelled ? replaced(tick.text, "%", "%%") : ""), tick.place));
+    }
+    if (ticks.empty()) return fmt::format("unset {}tics\n", axis);
+    // Draws the numbers as near to their ticks in each format.
+    const double nearer = format_ == "svg" ? 0.5 : 0.25;
+    return fmt::format("set {}tics out nomirror scale 0.5 offset {},{} {} ({})\n", axis,
+                       axis == "x"   ? 0
+                       : axis == "y" ? nearer
+                                     : -nearer,
+                       axis == "x" ? 2 * nearer - 0.5 : 0, named ? "noenhanced" : "enhanced", join(ticks));
+  }
+
+  void add_element(const Series& series, const std::string& data, const std::string& how) {
     if (data.find_first_not_of('\n') == std::string::npos) return;
-    const std::string block = fmt::format("$data{}", script_.element_names.size());
+    const std::string block = fmt::format("$data{}", script_.elements.size());
     script_.text += fmt::format("{} << END\n{}END\n", block, data);
     elements_.push_back(block + " " + how);
-    script_.element_names.push_back(name);
+    script_.elements.push_back({series.name, style_colour(series.style)});
   }
 
   void end_plot() {
-    if (elements_.empty()) add_element("", "1 1\n", "with points pointtype -1");
+    if (elements_.empty()) add_element({}, "1 1\n", "with points pointtype -1");
     script_.text += "plot " + join(elements_) + "\n";
     elements_.clear();
   }
@@ -116,7 +162,7 @@ class ScriptWriter {
   void add_line(const Series& series, const std::string& data, const std::string& axes) {
     const std::size_t dashes =
         series.right ? 1 : series.style / (series.mark == Mark::kLine ? 1 : kSeriesColours.size());
-    add_element(series.name, data,
+    add_element(series, data,
                 fmt::format("{} lines linecolor rgb '{}' linewidth 1.5 dashtype {}", axes,
                             style_colour(series.style), kSeriesDashes.at(dashes % kSeriesDashes.size())));
   }
@@ -124,17 +170,21 @@ class ScriptWriter {
   void add_markers(const Series& series, const std::string& data, const std::string& axes) {
     if (series.mark == Mark::kLine || series.right) return;
     add_element(
-        series.name, data,
+        series, data,
         fmt::format("{} points linecolor rgb '{}' pointtype {} pointsize {}", axes,
                     style_colour(series.style), kSeriesMarkers.at(series.style % kSeriesMarkers.size()),
-                    point_size_ * (series.mark == Mark::kDots ? 1.25 : 1)));
+                    series.mark == Mark::kDots ? 0.75 : 0.6));
   }
 
   void draw_spread(const Series& series, const Scale& x, const Scale& y, double opacity) {
     const bool sideways = series.mark == Mark::kDots;
     const Scale& along = sideways ? x : y;
     std::string data;
+    std::vector<bool> kept(series.low.size());
+    keep_needed(series, series.low, x, y, kBandTolerance, kept);
+    keep_needed(series, series.high, x, y, kBandTolerance, kept);
     for (std::size_t k = 0; k < series.low.size(); ++k) {
+      if (!kept[k]) continue;
       const double low = std::clamp(series.low[k], along.from, along.to);
       const double high = std::clamp(series.high[k], along.from, along.to);
       if (!x.can_show(series.x[k]) || !y.can_show(series.y[k]) || std::isnan(low + high)) {
@@ -148,7 +198,7 @@ class ScriptWriter {
         sideways ? "with lines linewidth 1.5"
                  : fmt::format("using 1:2:3 {} filledcurves fillstyle transparent solid {} noborder",
                                axes_of(series), opacity);
-    add_element(series.name, data, fmt::format("{} linecolor rgb '{}'", how, style_colour(series.style)));
+    add_element(series, data, fmt::format("{} linecolor rgb '{}'", how, style_colour(series.style)));
   }
 
   void draw_series(const Series& series, const Scale& x, const Scale& y) {
@@ -156,7 +206,10 @@ class ScriptWriter {
       return x.can_show(at) && y.can_show(value) ? fmt::format("{:g} {:g}\n", at, value) : "\n";
     };
     std::string line;
+    std::vector<bool> kept(series.x.size());
+    keep_needed(series, series.y, x, y, kLineTolerance, kept);
     for (std::size_t k = 0; k < series.x.size() && series.mark != Mark::kDots; ++k) {
+      if (!kept[k]) continue;
       if (series.mark == Mark::kSteps && k > 0) line += point(series.x[k], series.y[k - 1]);
       line += point(series.x[k], series.y[k]);
     }
@@ -199,9 +252,11 @@ class ScriptWriter {
         kGapColour);
     if (panel.photograph) script_.text += "set size ratio -1\nunset border\n";
     if (!own_colours) set_colour_bar();
+    // Viewers of PDF show seams between cells that have no border.
     const std::string cells =
-        "using 1:2:(0.5):(0.5):3 with boxxyerror fillstyle solid linewidth 0.5 linecolor ";
-    add_element("", data,
+        fmt::format("using 1:2:(0.5):(0.5):3 with boxxyerror fillstyle solid {} linewidth 0.5 linecolor ",
+                    format_ == "svg" ? "noborder" : "");
+    add_element({}, data,
                 as_cells ? cells + (own_colours ? "rgb variable" : "palette")
                          : std::string("matrix using 1:2:3 with ") + (own_colours ? "rgbimage" : "image"));
   }
@@ -218,8 +273,9 @@ class ScriptWriter {
   }
 
   void draw_panel(const Panel& panel, const PlacedPanel& placed) {
-    begin_plot(placed.box);
     const bool has_image = panel.image.order() > 0;
+    if (panel.photograph && !has_image) return;
+    begin_plot(placed.box);
     script_.text +=
         range_commands("x", placed.x) + range_commands("y", placed.y, has_image || !panel.y.names.empty());
     script_.text += tick_commands("x", placed.x, !panel.x.names.empty(), true);
@@ -259,7 +315,7 @@ class ScriptWriter {
   }
 
   Layout layout_;
-  double point_size_;
+  std::string_view format_;
   GnuplotScript script_;
   std::vector<std::string> elements_;
 };
@@ -269,7 +325,5 @@ class ScriptWriter {
 GnuplotScript gnuplot_script(const Chart& chart, std::string_view format) {
   return ScriptWriter(chart, format).take();
 }
-
-std::string_view style_colour(std::size_t style) { return kSeriesColours.at(style % kSeriesColours.size()); }
 
 }  // namespace lacuna::report

@@ -7,15 +7,20 @@ namespace lacuna::report {
 
 /// A script that holds its own data and draws to standard output.
 struct GnuplotScript {
+  /// One clause of a plot command.
+  struct Element {
+    std::string series;
+    std::string_view colour;
+  };
+
   std::string text;
-  /// The series that each plotted element belongs to, in the order drawn.
-  std::vector<std::string> element_names;
+  /// In the order drawn.
+  std::vector<Element> elements;
+  double width = 0;
+  double height = 0;
 };
 
 /// `format` is "svg", "pdf" or "png".
 GnuplotScript gnuplot_script(const Chart& chart, std::string_view format);
-
-/// "#0072B2".
-std::string_view style_colour(std::size_t style);
 
 }  // namespace lacuna::report

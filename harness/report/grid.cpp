@@ -11,6 +11,10 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+constexpr std::size_t kLongestUnbrokenEntry = 30;
+/// What a page holds, with a caption and notes.
+constexpr std::size_t kMostLatexRows = 42;
+
 struct HeadingSpan {
   std::string text;
   std::size_t first = 0;
@@ -48,15 +52,66 @@ std::string joined_as(const Items& items, std::string_view separator, Convert co
 
 std::string html_entry(const Entry& entry) {
   std::string attributes = entry.numeric ? " class=\"number\"" : "";
+  if (!entry.numeric && entry.text.size() > kLongestUnbrokenEntry) attributes = " class=\"prose\"";
   if (!std::isnan(entry.number))
     attributes += fmt::format(" data-value=\"{:.8g}\"", std::clamp(entry.number, -1e308, 1e308));
   std::string text = html_text(entry.text);
   if (entry.bold) text = "<b>" + text + "</b>";
   if (!entry.tone.empty()) text = fmt::format("<span class=\"{}\">{}</span>", entry.tone, text);
+  if (!entry.remark.empty()) text += "<small>" + html_text(entry.remark) + "</small>";
   return fmt::format("<td{}>{}</td>", attributes, text);
 }
 
+/// A heading of two parts takes two lines, so that columns stay narrow.
+std::string latex_heading(const std::string& heading) {
+  if (heading.find(", ") == std::string::npos) return latex_text(heading);
+  return "\\shortstack[r]{" + replaced(latex_text(heading), ", ", ",\\\\ ") + "}";
+}
+
+std::string latex_entry(const Entry& entry) {
+  const bool negative = entry.numeric && entry.text.starts_with('-');
+  const std::string words = latex_text(negative ? "−" + entry.text.substr(1) : entry.text);
+  return entry.bold ? "\\textbf{\\boldmath " + words + "}" : words;
+}
+
+std::string latex_head(const Grid& grid) {
+  std::string text = "\\begin{tabular}{";
+  for (std::size_t column = 0; column < grid.headings.size(); ++column)
+    text += is_numeric(grid, column) ? 'r' : 'l';
+  text += "}\n\\toprule\n";
+  const std::vector<HeadingSpan> spans = spans_of(grid.groups);
+  text += joined_as(spans, " & ", [](const HeadingSpan& span) {
+    return fmt::format("\\multicolumn{{{}}}{{c}}{{{}}}", span.count, latex_text(span.text));
+  });
+  if (!spans.empty()) text += " \\\\\n";
+  for (const HeadingSpan& span : spans) {
+    if (!span.text.empty())
+      text += fmt::format("\\cmidrule(lr){{{}-{}}}\n", span.first + 1, span.first + span.count);
+  }
+  return text + joined_as(grid.headings, " & ", latex_heading) + " \\\\\n\\midrule\n";
+}
+
 }  // namespace
+
+std::string Grid::latex() const {
+  const std::size_t pages = (rows.size() + kMostLatexRows - 1) / kMostLatexRows;
+  std::string text = "% Needs \\usepackage{booktabs,graphicx}.\n";
+  for (std::size_t page = 0; page < pages; ++page) {
+    text += "\\begin{table}[htbp]\n\\centering\\small\\setlength{\\tabcolsep}{4pt}\n";
+    if (!title.empty())
+      text += "\\caption{" + latex_text(title) + (page > 0 ? " (continued)" : "") + "}\\smallskip\n";
+    text += "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{" + latex_head(*this);
+    for (std::size_t row = page * rows.size() / pages; row < (page + 1) * rows.size() / pages; ++row) {
+      text += joined_as(rows[row], " & ", latex_entry) + " \\\\\n";
+    }
+    text += "\\bottomrule\n\\end{tabular}}\n";
+    if (page + 1 == pages)
+      text +=
+          "\\par\\smallskip{\\footnotesize\\raggedright " + joined_as(notes, "\n", latex_text) + "\\par}\n";
+    text += "\\end{table}\n";
+  }
+  return text;
+}
 
 std::string Grid::markdown() const {
   std::string text = title.empty() ? "" : "**" + markdown_text(title) + "**\n\n";
@@ -69,37 +124,6 @@ std::string Grid::markdown() const {
   for (const auto& row : rows) text += "\n| " + joined_as(row, " | ", entry_text) + " |";
   for (const std::string& note : notes) text += "\n\n" + markdown_text(note);
   return text + "\n";
-}
-
-std::string Grid::latex() const {
-  std::string text = "% Needs \\usepackage{booktabs}.\n\\begin{table}\n\\centering\\small\n";
-  if (!title.empty()) text += "\\caption{" + latex_text(title) + "}\n";
-  text += "\\begin{tabular}{";
-  for (std::size_t column = 0; column < headings.size(); ++column)
-    text += is_numeric(*this, column) ? 'r' : 'l';
-  text += "}\n\\toprule\n";
-  if (!groups.empty()) {
-    text +=
-        joined_as(spans_of(groups), " & ",
-                  [](const HeadingSpan& span) {
-                    return fmt::format("\\multicolumn{{{}}}{{c}}{{{}}}", span.count, latex_text(span.text));
-                  }) +
-        " \\\\\n";
-    for (const HeadingSpan& span : spans_of(groups)) {
-      if (!span.text.empty())
-        text += fmt::format("\\cmidrule(lr){{{}-{}}}\n", span.first + 1, span.first + span.count);
-    }
-  }
-  text += joined_as(headings, " & ", latex_text) + " \\\\\n\\midrule\n";
-  const auto entry_text = [](const Entry& entry) {
-    const bool negative = entry.numeric && entry.text.starts_with('-');
-    const std::string words = latex_text(negative ? "−" + entry.text.substr(1) : entry.text);
-    return entry.bold ? "\\textbf{" + words + "}" : words;
-  };
-  for (const auto& row : rows) text += joined_as(row, " & ", entry_text) + " \\\\\n";
-  text += "\\bottomrule\n\\end{tabular}\n";
-  for (const std::string& note : notes) text += "\\par{\\footnotesize " + latex_text(note) + "\\par}\n";
-  return text + "\\end{table}\n";
 }
 
 std::string Grid::html(std::size_t most_rows) const {

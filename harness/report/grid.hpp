@@ -15,13 +15,14 @@ struct Entry {
   double number = kAbsent;  ///< What it sorts by.
   bool numeric = false;
   bool bold = false;
-  std::string tone;  ///< On a page: "good", "bad" or "better".
+  std::string tone;    ///< On a page: the name of a verdict.
+  std::string remark;  ///< On a page: small print under the text.
 };
 
 /// Rows and columns of text, in any of the formats that people read.
 struct Grid {
   [[nodiscard]] std::string markdown() const;
-  /// A booktabs table.
+  /// Booktabs tables, shrunk to the line's width and split where one would not fit a page.
   [[nodiscard]] std::string latex() const;
   /// Shows at most `most_rows`, and says so.
   [[nodiscard]] std::string html(std::size_t most_rows = 400) const;

@@ -2,12 +2,14 @@
 #include <cmath>
 #include <lacuna/report/layout.hpp>
 #include <lacuna/report/text.hpp>
+#include <numeric>
 
 namespace lacuna::report {
 namespace {
 
 constexpr double kPageMargin = 8;
 constexpr double kTickGap = 9;
+constexpr double kPictureWidth = 144;
 
 /// On the wide side for Helvetica, since the font that stands in for it may be wider.
 double text_width(std::string_view text, double size = kFontSize) {
@@ -74,7 +76,7 @@ Box panel_size(const Chart& chart, std::size_t columns) {
   const Panel& first = chart.panels.front();
   if (std::ranges::all_of(chart.panels, &Panel::photograph)) {
     const Shape& shape = first.image.shape();
-    return {.width = 180, .height = std::clamp(180.0 * shape[0] / shape[1], 60.0, 300.0)};
+    return {.width = kPictureWidth, .height = std::clamp(kPictureWidth * shape[0] / shape[1], 50.0, 260.0)};
   }
   const double width = columns == 1 ? 400 : columns == 2 ? 280 : 215;
   if (first.image.order() > 0 || first.y.names.empty()) return {.width = width, .height = 70 + 0.48 * width};
@@ -105,7 +107,7 @@ class GridPlacer {
   [[nodiscard]] std::vector<std::string> x_label(std::size_t p) const {
     const bool repeated =
         p + columns_ < panels_.size() && panels_[p + columns_].x.label == panels_[p].x.label;
-    return lines_within(repeated ? "" : panels_[p].x.label, size_.width + 10);
+    return lines_within(repeated ? "" : panels_[p].x.label, size_.width + 20);
   }
   [[nodiscard]] std::vector<std::string> y_label(std::size_t p) const {
     const bool repeated = p % columns_ > 0 && panels_[p - 1].y.label == panels_[p].y.label;
@@ -164,7 +166,7 @@ class GridPlacer {
     const double middle = box.top + box.height / 2;
     add_lines(title(p), {.x = centre, .y = box.top + 4 - kLineHeight * std::ssize(title(p))});
     add_lines(x_label(p), {.x = centre, .y = box.top + box.height + 30});
-    const double left = box.left - left_ticks(p) + 5 - kLineHeight * std::ssize(y_label(p));
+    const double left = box.left - left_ticks(p) + 4 - kLineHeight * std::ssize(y_label(p));
     add_lines(y_label(p), {.x = left, .y = middle, .upright = true});
     add_lines(right_label(p),
               {.x = box.left + box.width + right_ticks(p) + 10, .y = middle, .upright = true});
@@ -189,6 +191,8 @@ void place_colour_bar(const Chart& chart, Layout& layout) {
   layout.width = x;
 }
 
+double legend_width(const Series& series) { return kSwatchWidth + 20 + text_width(series.name); }
+
 void place_legend(const Chart& chart, Layout& layout) {
   std::vector<const Series*> named;
   double widest = 0;
@@ -199,7 +203,7 @@ void place_legend(const Chart& chart, Layout& layout) {
       if (series.name.empty() || series.mark == Mark::kDots || std::ranges::any_of(named, same_name))
         continue;
       named.push_back(&series);
-      widest = std::max(widest, kSwatchWidth + 20 + text_width(series.name));
+      widest = std::max(widest, legend_width(series));
     }
   }
   if (named.empty()) return;
@@ -207,10 +211,15 @@ void place_legend(const Chart& chart, Layout& layout) {
   const auto fitting = std::max<std::size_t>(1, (layout.width - 2 * kPageMargin) / widest);
   const std::size_t rows = (named.size() + fitting - 1) / fitting;
   const std::size_t columns = (named.size() + rows - 1) / rows;
-  const double left = (layout.width - widest * columns) / 2 + 6;
+  std::vector<double> starts(columns + 1);
+  for (std::size_t k = 0; k < named.size(); ++k) {
+    starts[k % columns + 1] = std::max(starts[k % columns + 1], legend_width(*named[k]));
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  const double left = (layout.width - starts.back()) / 2 + 8;
   for (std::size_t k = 0; k < named.size(); ++k) {
     const std::size_t row = k / columns;
-    const LegendEntry entry{named[k], left + widest * (k % columns), layout.height + 10 + 17.0 * row};
+    const LegendEntry entry{named[k], left + starts[k % columns], layout.height + 10 + 17.0 * row};
     layout.legend.push_back(entry);
     layout.texts.push_back({named[k]->name, entry.x + kSwatchWidth + 6, entry.y, "left"});
   }

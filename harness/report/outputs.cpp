@@ -70,7 +70,7 @@ std::string overview_for_terminal(const analysis::Results& results) {
   std::size_t cells = 0;
   for (const analysis::ProblemResults& problem : results.problems) cells += problem.cells.size();
   if (cells == 0 || cells > kMostTerminalRows) return "";
-  return report::comparison_table(results, "long")->grid.terminal();
+  return report::overview_table(results)->grid.terminal();
 }
 
 }  // namespace
@@ -81,19 +81,19 @@ void check_outputs(const JsonNode& config, const Plan& plan) {
 
 std::string write_outputs(const std::filesystem::path& folder) {
   const analysis::Results results = analysis::load_results(folder);
-  const report::Exhibits exhibits(results);
+  const report::ExhibitSpecs specs(results.config, nullptr);
+  const report::Exhibits exhibits(specs, results);
+  const auto [findings, unmeasured_claims] = specs.judge(results);
   write_file(folder / "summary.csv", summary_csv(results));
-  write_file(folder / "claims.json", report::verdicts_json(exhibits.findings));
+  write_file(folder / "claims.json", report::verdicts_json(findings));
   for (const report::ResultTable& table : exhibits.tables) report::write_table(table, folder);
-  for (const report::Figure& figure : exhibits.figures) report::write_figure(figure, folder);
+  report::draw_figures(exhibits.figures, folder);
 
-  std::string text = exhibits.findings.empty()
-                         ? overview_for_terminal(results)
-                         : fmt::format("{}: {}\n{}", results.name, report::tally_text(exhibits.findings),
-                                       report::verdicts_for_terminal(exhibits.findings));
-  if (exhibits.unmeasured_claims > 0) {
-    text += fmt::format("  Claims left out, since this run did not measure them: {}.\n",
-                        exhibits.unmeasured_claims);
+  std::string text = findings.empty() ? overview_for_terminal(results)
+                                      : fmt::format("{}: {}\n{}", results.name, report::tally_text(findings),
+                                                    report::verdicts_for_terminal(findings));
+  if (unmeasured_claims > 0) {
+    text += fmt::format("  Claims left out, since this run did not measure them: {}.\n", unmeasured_claims);
   }
   if (!exhibits.figures.empty() && !gnuplot_is_installed()) {
     text += "  gnuplot is not installed, so the figures are only CSV files.\n";

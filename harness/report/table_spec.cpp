@@ -85,7 +85,8 @@ std::vector<analysis::Claim> TableSpec::claims() const {
         list.push_back(
             {.id = name + "/" + label + (row.place.empty() ? "" : "/" + row.place) +
                    (several ? "/" + columns[c].title : ""),
-             .statement = fmt::format("{}, {}: {} {}", quantity.description(), statistic, label, row.place),
+             .statement = fmt::format("{}{}: {}, {}", label, row.place.empty() ? "" : " at " + row.place,
+                                      quantity.description(), statistic),
              .note = row.notes.contains(label) ? row.notes.at(label) : "",
              .published = numbers[c],
              .measure = {.quantity = quantity, .label = label, .where = row.where},

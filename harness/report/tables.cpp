@@ -12,7 +12,9 @@ namespace {
 
 using namespace analysis;
 
-constexpr std::size_t kMostColumnsAcross = 24;
+constexpr std::size_t kMostColumnsAcross = 16;
+/// In columns of one number.
+constexpr std::size_t kWidthWithSpread = 2;
 
 /// One label's value in one column of one row.
 struct TableValue {
@@ -43,7 +45,7 @@ class TableMaker {
       : spec_(spec), one_clock_(results.has_one_clock()) {
     const Group all = spec.selection.problems(results);
     labels_ = spec.selection.labels_in(results, all);
-    keys_ = spec.rows.value_or(std::vector<std::string>{"problem"});
+    keys_ = spec.rows.value_or(all.distinguishing({}));
     groups_ = all.split(keys_);
     for (const Label* label : labels_) names_.push_back(label->name);
     names_.insert(names_.end(), spec.cited.begin(), spec.cited.end());
@@ -59,14 +61,27 @@ class TableMaker {
     if (labels_.empty()) return std::nullopt;
     std::string layout = spec_.layout;
     if (layout.empty()) {
-      const std::size_t each = parts(0, groups_.size(), 0, names_.size()).size();
-      layout = names_.size() * each <= kMostColumnsAcross    ? "labels-across"
-               : groups_.size() * each <= kMostColumnsAcross ? "problems-across"
-                                                             : "long";
+      std::size_t each = 0;
+      for (const Part& part : parts(0, groups_.size(), 0, names_.size())) {
+        each += part.published || spec_.columns[part.column].quantity.spread == Spread::kNone
+                    ? 1
+                    : kWidthWithSpread;
+      }
+      layout = names_.size() <= groups_.size() ? "labels-across" : "problems-across";
+      if (groups_.size() == 1 ||
+          (each > kWidthWithSpread && std::min(names_.size(), groups_.size()) * each > kMostColumnsAcross))
+        layout = "long";
     }
     Grid grid = layout == "long"            ? long_grid()
                 : layout == "labels-across" ? labels_across()
                                             : problems_across();
+    // With one column, the labels or problems are heading enough.
+    if (!grid.groups.empty() && spec_.columns.size() == 1 && spec_.printed.empty()) {
+      for (std::size_t c = 0; c < grid.groups.size(); ++c) {
+        if (!grid.groups[c].empty()) grid.headings[c] = grid.groups[c];
+      }
+      grid.groups.clear();
+    }
     grid.title = spec_.title;
     grid.notes = notes();
     return ResultTable{spec_.name, std::move(grid), csv()};
@@ -155,7 +170,7 @@ class TableMaker {
       entry.bold = cell.best;
       if (cell.verdict != Verdict::kNotReproduced) continue;
       entry.text += " ✗";
-      entry.tone = "bad";
+      entry.tone = verdict_name(*cell.verdict);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <lacuna/core/error.hpp>
 #include <lacuna/report/text.hpp>
 
 namespace lacuna::report {
@@ -72,6 +73,14 @@ std::string one_line(std::string_view text) {
   return line;
 }
 
+std::string counted(std::ptrdiff_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string listed(const std::set<std::string>& names) {
+  return join(std::vector(names.begin(), names.end()));
+}
+
 std::string html_text(std::string_view text) {
   static const Replacements replacements = {
       {"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}};
@@ -104,7 +113,9 @@ std::string short_number(double value, int decimals) {
   if (std::isinf(value)) return value > 0 ? "∞" : "−∞";
   if (decimals >= 0) return fmt::format("{:.{}f}", value, decimals);
   const double size = std::abs(value);
-  if (size >= 1e6 || (size < 1e-2 && size > 0)) return fmt::format("{:.2e}", value);
+  if (size >= 1e6 || (size < 1e-2 && size > 0)) {
+    return replaced(replaced(fmt::format("{:.2e}", value), "e-0", "e-"), "e+0", "e+");
+  }
   if (size >= 99.95 || value == std::round(value)) return fmt::format("{:.0f}", value);
   return fmt::format("{:#.3g}", value);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,11 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t width);
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 /// With spaces for control characters.
 std::string one_line(std::string_view text);
+
+/// "1 trial", "3 trials".
+std::string counted(std::ptrdiff_t count, std::string_view noun);
+/// With commas between them.
+std::string listed(const std::set<std::string>& names);
 
 std::string html_text(std::string_view text);
 std::string latex_text(std::string_view text);

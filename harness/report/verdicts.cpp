@@ -28,8 +28,6 @@ Json json_number(double value) {
   return std::isinf(value) ? Json(value > 0 ? "infinity" : "-infinity") : Json(value);
 }
 
-}  // namespace
-
 std::string published_text(const analysis::Claim& claim) {
   return claim.published_words.empty() ? published_number(claim.published) : claim.published_words;
 }
@@ -41,8 +39,10 @@ std::string measured_text(const Finding& finding) {
 std::string remark_text(const Finding& finding) {
   if (finding.inferred.empty()) return finding.claim.note;
   return finding.claim.note + (finding.claim.note.empty() ? "" : " ") +
-         "Inferred settings: " + join(std::vector(finding.inferred.begin(), finding.inferred.end())) + ".";
+         "Inferred settings: " + listed(finding.inferred) + ".";
 }
+
+}  // namespace
 
 std::string tally_text(const Findings& findings) {
   const auto count = [&](Verdict verdict) {
@@ -50,6 +50,25 @@ std::string tally_text(const Findings& findings) {
   };
   return fmt::format("{} reproduced, {} better, {} not reproduced", count(Verdict::kReproduced),
                      count(Verdict::kBetter), count(Verdict::kNotReproduced));
+}
+
+Grid verdict_grid(const Findings& findings) {
+  Grid grid{.headings = {"verdict", "claim", "published", "measured", "rule"}};
+  for (const Finding& finding : findings) {
+    const analysis::Claim& claim = finding.claim;
+    Entry verdict = replaced(verdict_name(finding.verdict), "-", " ");
+    verdict.tone = verdict_name(finding.verdict);
+    Entry words = claim.statement.empty()
+                      ? finding.id()
+                      : claim.statement + (finding.case_name.empty() ? "" : " (" + finding.case_name + ")");
+    words.remark = remark_text(finding);
+    grid.rows.push_back({verdict,
+                         words,
+                         {published_text(claim), claim.published},
+                         {measured_text(finding), finding.measured},
+                         claim.rule.words()});
+  }
+  return grid;
 }
 
 std::string verdicts_for_terminal(const Findings& findings) {
@@ -76,8 +95,8 @@ std::string verdicts_for_terminal(const Findings& findings) {
     inferred.insert(finding.inferred.begin(), finding.inferred.end());
   }
   if (inferred.empty()) return text;
-  return text + "  ‡ Rests on settings that were inferred, not printed: " +
-         one_line(join(std::vector(inferred.begin(), inferred.end()))) + ".\n";
+  return text + "  ‡ Rests on settings that were inferred, not printed: " + one_line(listed(inferred)) +
+         ".\n";
 }
 
 std::string verdicts_json(const Findings& findings) {
