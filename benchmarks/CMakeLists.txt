@@ -10,3 +10,8 @@ add_executable(lacuna_solve_file solve_file.cpp)
 target_link_libraries(lacuna_solve_file PRIVATE lacuna)
 lacuna_set_warnings(lacuna_solve_file)
 add_dependencies(lacuna_benchmarks lacuna_solve_file)
+
+add_executable(lacuna_read_file read_file.cpp)
+target_link_libraries(lacuna_read_file PRIVATE lacuna)
+lacuna_set_warnings(lacuna_read_file)
+add_dependencies(lacuna_benchmarks lacuna_read_file)

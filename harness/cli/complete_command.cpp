@@ -64,7 +64,8 @@ void add_gap_options(CLI::App& command, ReadOptions& reading) {
            "An array or image that is nonzero (white) where observed and zero (black) at the gaps");
   gaps.flag("--invert-mask", reading.invert_mask, "The mask is nonzero (white) at the gaps");
   gaps.add("--variable", reading.variable, "NAME", "The array to read from a MAT or NPZ file");
-  gaps.add("--mask-variable", reading.mask_variable, "NAME", "The same for the mask");
+  gaps.add("--mask-variable", reading.mask_variable, "NAME",
+           "The same for the mask; without --mask, it is in IN");
 }
 
 void add_table_options(CLI::App& command, ReadOptions& reading) {

@@ -6,6 +6,7 @@
 #include <lacuna/automatic/holdout.hpp>
 #include <lacuna/complete/completion.hpp>
 #include <lacuna/complete/feasibility.hpp>
+#include <lacuna/complete/gaps.hpp>
 #include <lacuna/complete/neighbours.hpp>
 #include <lacuna/core/random.hpp>
 
@@ -13,10 +14,6 @@ namespace lacuna {
 namespace {
 
 constexpr double kHeldOutShare = 0.1;
-
-Index count_missing(std::span<const double> values) {
-  return std::ranges::count_if(values, [](double value) { return std::isnan(value); });
-}
 
 /// Carries one completion through its steps.
 class Completer {
@@ -35,11 +32,10 @@ class Completer {
     say(fmt::format("Fitting {} on {} {}.", options_.algorithm, result_.threads,
                     result_.threads == 1 ? "thread" : "threads"));
     result_.estimate = solve_with(options_.algorithm, data_, options_.settings, result_.changes);
-    if (!result_.estimate.note.empty()) say(result_.estimate.note);
+    if (!result_.estimate.note.empty())
+      say(fmt::format("{}: {}.", options_.algorithm, result_.estimate.note));
     result_.predictor = predictor_for(result_.estimate, data_, result_.diagnosis.reach);
-    const auto& findings = result_.estimate.findings;
-    if (const auto found = findings.find("expected_rmse"); found != findings.end())
-      result_.expected_rmse = found->second;
+    adopt_expected_error();
     if (options_.holdout && result_.estimate.stop_reason != StopReason::kInterrupted) score_held_out();
     options_.at ? fill_wanted() : fill_all();
     conclude();
@@ -67,15 +63,30 @@ class Completer {
       warn(fmt::format("{} observed values lie outside the bounds, and are kept as they are.", beyond));
   }
 
-  Estimate solve_with(const std::string& name, const Observations& data, const Settings& settings,
+  /// Takes the method's own figure, for the entries that it is allowed to fill.
+  void adopt_expected_error() {
+    const auto& findings = result_.estimate.findings;
+    auto found = findings.find("expected_rmse_outside_empty_slices");
+    if (found == findings.end() || result_.predictor.fallback == result_.estimate.model)
+      found = findings.find("expected_rmse");
+    if (found != findings.end()) result_.expected_rmse = found->second;
+  }
+
+  Estimate solve_with(const std::string& name, const Observations& data, Settings settings,
                       std::vector<double>& changes) const {
+    const Algorithm& algorithm = registry_.get(name);
+    // A method that can plan for a time limit does better than one that is cut off.
+    const bool plans =
+        find_parameter(algorithm.parameters, "time_limit") != nullptr && !settings.has("time_limit");
+    if (options_.time_limit && plans) settings.set("time_limit", *options_.time_limit);
     const Observer observer = [&](const Iteration& iteration) -> std::optional<StopReason> {
       changes.push_back(iteration.change);
       if (const auto stop = options_.observer ? options_.observer(iteration) : std::nullopt) return stop;
-      if (options_.time_limit && iteration.seconds >= *options_.time_limit) return StopReason::kTimeLimit;
+      if (options_.time_limit && !plans && iteration.seconds >= *options_.time_limit)
+        return StopReason::kTimeLimit;
       return std::nullopt;
     };
-    Estimate estimate = solve(registry_.get(name), data, settings,
+    Estimate estimate = solve(algorithm, data, settings,
                               {.seed = options_.seed, .threads = result_.threads, .observer = observer});
     if (estimate.stop_reason != StopReason::kDiverged) return estimate;
     throw std::runtime_error(fmt::format(
@@ -94,11 +105,13 @@ class Completer {
     if (!options_.fallback.empty()) {
       std::vector<double> changes;
       predictor.fallback = solve_with(options_.fallback, data, {}, changes).model;
-    } else if (options_.series) {
-      Tensor series = predictor.dense();
-      data.put_into(series);
-      fill_from_neighbours(series);
-      predictor.fallback = dense_model(std::move(series));
+    } else if (options_.series && estimate.findings.contains("expected_rmse_in_empty_slices")) {
+      predictor.fallback = estimate.model;
+    } else if (options_.series || options_.image) {
+      Tensor filled = predictor.dense();
+      data.put_into(filled);
+      options_.series ? fill_series_from_neighbours(filled) : fill_image_from_neighbours(filled);
+      predictor.fallback = dense_model(std::move(filled));
     }
     return predictor;
   }
@@ -134,14 +147,7 @@ class Completer {
   void fill_wanted() {
     const std::vector<Index>& wanted = *options_.at;
     result_.values = result_.predictor.at(wanted);
-    const std::span<const Index> offsets = data_.offsets();
-    Index observed = 0;
-    for (std::size_t i = 0; i < wanted.size(); ++i) {
-      const auto found = std::ranges::lower_bound(offsets, wanted[i]);
-      if (found == offsets.end() || *found != wanted[i]) continue;
-      result_.values[i] = data_.values()[found - offsets.begin()];
-      ++observed;
-    }
+    const Index observed = put_observed(data_, wanted, result_.values);
     result_.left_missing = count_missing(result_.values);
     result_.filled_count = std::ssize(wanted) - observed - result_.left_missing;
   }
@@ -154,9 +160,8 @@ class Completer {
           options_.algorithm, predictor.reach.empty_slices(1).size()));
     }
     if (predictor.fallback) {
-      say(fmt::format(
-          "Entries that the model cannot reach are filled {}.",
-          options_.fallback.empty() ? "from neighbouring cycles and slots" : "by " + options_.fallback));
+      say(fmt::format("Entries that the model cannot reach are filled {}.",
+                      options_.fallback.empty() ? "from their neighbours" : "by " + options_.fallback));
     }
     if (result_.left_missing > 0) {
       warn(fmt::format(

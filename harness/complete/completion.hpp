@@ -29,6 +29,8 @@ struct CompletionOptions {
   /// The last two modes are the slot and the cycle of folded time, so that an empty one can be filled from
   /// its neighbours.
   bool series = false;
+  /// The first two modes are an image's rows and columns, of which the same holds.
+  bool image = false;
   /// Names for the messages.
   std::vector<ModeNames> modes;
   /// Sees each iteration, and may stop the run, as on Ctrl-C. The estimate so far is kept.

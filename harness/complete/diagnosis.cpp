@@ -68,6 +68,28 @@ std::string some_labels(const ModeNames& names, const std::vector<Index>& indice
   return names.labels.empty() ? fmt::format("{} (counted from {})", text, names.first) : text;
 }
 
+/// An extreme value that recurs far from all the others, as -999 does where it stands for "no reading".
+std::optional<double> likely_marker(std::span<const double> values) {
+  constexpr double kFar = 3;
+  if (values.empty()) return std::nullopt;
+  double least = values[0];
+  double most = values[0];
+  for (const double value : values) {
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+  double low = most;
+  double high = least;
+  for (const double value : values) {
+    low = std::min(low, value > least ? value : most);
+    high = std::max(high, value < most ? value : least);
+  }
+  if (!(low < high)) return std::nullopt;
+  if (low - least > kFar * (most - low) && std::ranges::count(values, least) > 1) return least;
+  if (most - high > kFar * (high - least) && std::ranges::count(values, most) > 1) return most;
+  return std::nullopt;
+}
+
 }  // namespace
 
 Reach Reach::of(const Observations& data) {
@@ -126,7 +148,10 @@ std::vector<Index> Reach::empty_slices(Index mode) const {
 }
 
 Diagnosis::Diagnosis(const Observations& data)
-    : shape(data.shape()), observed(data.count()), reach(Reach::of(data)) {}
+    : shape(data.shape()),
+      observed(data.count()),
+      reach(Reach::of(data)),
+      marker(likely_marker(data.values())) {}
 
 std::string Diagnosis::overview(const std::vector<ModeNames>& modes) const {
   std::vector<std::string> names;
@@ -143,6 +168,12 @@ std::vector<std::string> Diagnosis::concerns(const std::vector<ModeNames>& modes
   if (observed == entry_count(shape)) {
     lines.emplace_back(
         "Nothing is missing. Zero counts as data: if a value marks the gaps, name it, as in --missing 0.");
+  }
+  if (marker) {
+    lines.push_back(
+        fmt::format("The value {0} recurs far from all others, and is taken as data. If it marks gaps, add "
+                    "--missing {0}.",
+                    *marker));
   }
   for (Index mode = 0; mode < std::ssize(shape); ++mode) {
     const std::vector<Index> empty = reach.empty_slices(mode);

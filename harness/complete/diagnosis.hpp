@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <lacuna/core/observations.hpp>
 #include <lacuna/io/mode_names.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,12 +31,14 @@ struct Diagnosis {
 
   /// The shape and the share that is missing, as a line for the user.
   [[nodiscard]] std::string overview(const std::vector<ModeNames>& modes) const;
-  /// Lines on empty slices, disconnected groups and data without gaps.
+  /// Lines on empty slices, disconnected groups, a likely marker and data without gaps.
   [[nodiscard]] std::vector<std::string> concerns(const std::vector<ModeNames>& modes) const;
 
   Shape shape;
   Index observed = 0;
   Reach reach;
+  /// A value that looks as if it marked gaps.
+  std::optional<double> marker;
 };
 
 }  // namespace lacuna

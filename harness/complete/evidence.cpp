@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <lacuna/complete/evidence.hpp>
+#include <lacuna/report/text.hpp>
 
 namespace lacuna {
 
@@ -26,12 +27,12 @@ std::string held_out_table(const Observations& data, const HeldOut& held_out, In
     tally.absolute_error += std::abs(error);
     tally.squared_error += error * error;
   }
-  std::string table = names.name + ",observed,missing,held_out,rmse,mae,bias\n";
+  std::string table = report::csv_field(names.name) + ",observed,missing,held_out,rmse,mae,bias\n";
   for (Index index = 0; index < split.length; ++index) {
     const Tally& tally = tallies[index];
     const auto count = static_cast<double>(tally.held_out);
-    table += fmt::format("{},{},{},{},", names.label(index), tally.observed, split.columns() - tally.observed,
-                         tally.held_out);
+    table += fmt::format("{},{},{},{},", report::csv_field(names.label(index)), tally.observed,
+                         split.columns() - tally.observed, tally.held_out);
     table += count == 0 ? ",,\n"
                         : fmt::format("{:.6g},{:.6g},{:.6g}\n", std::sqrt(tally.squared_error / count),
                                       tally.absolute_error / count, tally.error / count);

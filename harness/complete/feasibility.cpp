@@ -36,24 +36,13 @@ void refuse_full_rank(const Algorithm& algorithm, Shape shape, const Settings& s
     const ModeSplit split(shape, settings.integer("unfolding"));
     shape = {split.length, split.columns()};
   }
-  const bool per_mode = declared->type == ParameterType::kIntegers;
-  // One number for a tensor is a CP or a tubal rank, which may exceed a mode's length.
-  if (!per_mode && shape.size() > 2) return;
-  std::vector<Index> ranks = per_mode ? std::get<std::vector<Index>>(settings.values().at("rank"))
-                                      : std::vector{settings.integer("rank")};
-  if (ranks.size() == 1) ranks.resize(shape.size(), ranks[0]);
-  if (ranks.size() != shape.size()) return;
-  for (Index mode = 0; mode < std::ssize(shape); ++mode) {
-    if (ranks[mode] < std::min(shape[mode], ModeSplit(shape, mode).columns())) return;
+  // One number for a tensor is a CP or a tubal rank, which may exceed a mode's length. So may a train's.
+  if (shape.size() > 2 && (declared->type != ParameterType::kIntegers || algorithm.name == "iftt")) return;
+  try {
+    check_low_rank(shape, settings);
+  } catch (const InputError& error) {
+    throw InputError(algorithm.name + ": " + error.what());
   }
-  const auto shortest = std::ranges::min_element(shape);
-  if (*shortest == 1 && shape.size() == 2) return;
-  throw InputError(
-      fmt::format("{}: rank {} is full rank for shape {}, so the observations would say nothing of the gaps. "
-                  "Mode {} has length {}, "
-                  "and the rank must stay below that limit in at least one mode",
-                  algorithm.name, value_text(settings.values().at("rank")), shape_text(shape),
-                  shortest - shape.begin(), *shortest));
 }
 
 /// The methods that would fit in `room` bytes, as they would be asked for.

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <lacuna/complete/evidence.hpp>
 #include <lacuna/complete/file_completion.hpp>
+#include <lacuna/complete/gaps.hpp>
 #include <lacuna/complete/progress.hpp>
 #include <lacuna/complete/saved_model.hpp>
 #include <lacuna/core/error.hpp>
@@ -69,7 +70,7 @@ void check_request(const CompleteRequest& request, const Registry& registry) {
   check_destinations({in_place ? "" : request.input, request.reading.mask, request.at},
                      {request.output, request.summary, request.plot, request.filled_mask, request.errors,
                       request.save_model});
-  if (!request.plot.empty()) throw InputError("plots are not drawn yet");
+  if (!request.plot.empty()) check_chart_path(request.plot);
   if (!request.save_model.empty() &&
       io::lowered(fs::path(request.save_model).extension().string()) != ".npz") {
     throw InputError(request.save_model + ": a saved model is an .npz file");
@@ -138,6 +139,7 @@ void write_filled(const CompleteRequest& request, const io::DataFile& file, cons
   io::Form form = file.form;
   form.variable = "filled";
   form.bit_depth = 8;
+  form.image_chunks.clear();
   io::write_array(request.filled_mask, mask, form);
 }
 
@@ -153,6 +155,8 @@ void print_outcome(const std::string& output, const Completion& completion) {
 }  // namespace
 
 void complete_file(CompleteRequest request, const Registry& registry) {
+  if (request.reading.mask.empty() && !request.reading.mask_variable.empty())
+    request.reading.mask = request.input;
   check_request(request, registry);
   CompletionOptions& options = request.options;
   FitProgress progress(request.quiet);
@@ -170,10 +174,11 @@ void complete_file(CompleteRequest request, const Registry& registry) {
   const Index sensor_mode = errors_mode(request.errors_by, file.form);
 
   if (file.form.bit_depth > 0 && std::isinf(options.bounds.low) && std::isinf(options.bounds.high)) {
-    options.bounds = {0, std::ldexp(1.0, file.form.bit_depth) - 1};
+    options.bounds = {0, file.form.white()};
   }
   options.modes = file.form.modes;
   options.series = file.form.series;
+  options.image = file.form.bit_depth > 0;
   options.holdout |= !request.errors.empty();
   options.say = [&](const std::string& line) { progress.say(line); };
   options.observer = [&](const Iteration& iteration) {
@@ -194,6 +199,7 @@ void complete_file(CompleteRequest request, const Registry& registry) {
                held_out_table(file.data, *completion.held_out, sensor_mode, file.form.modes[sensor_mode]));
   }
   print_outcome(request.output, completion);
+  if (!request.plot.empty()) plot_completion(file.data, completion, file.form, request.plot);
 }
 
 void predict_file(const std::string& model, const std::string& at, const std::string& output) {
@@ -202,7 +208,7 @@ void predict_file(const std::string& model, const std::string& at, const std::st
   const Shape& shape = predictor.model->shape();
   io::check_writable(output, shape, !at.empty());
   const auto report = [&](std::span<const double> values) {
-    const auto missing = std::ranges::count_if(values, [](double value) { return std::isnan(value); });
+    const Index missing = count_missing(values);
     fmt::print(
         "{}: {} entries of the model{}\n", output, values.size(),
         missing > 0 ? fmt::format("; {} are missing, because no observation bore on them", missing) : "");

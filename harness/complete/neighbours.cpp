@@ -23,11 +23,11 @@ void interpolate_line(double* line, Index count, Index stride) {
 }
 
 /// Interpolates along a mode between the entries that are a multiple of `lag` apart.
-void interpolate_mode(Tensor& series, Index mode, Index lag) {
-  const ModeSplit split(series.shape(), mode);
+void interpolate_mode(Tensor& tensor, Index mode, Index lag) {
+  const ModeSplit split(tensor.shape(), mode);
   for (Index column = 0; column < split.columns(); ++column) {
     for (Index phase = 0; phase < lag; ++phase) {
-      interpolate_line(&series[split.offset(phase, column)], (split.length - phase + lag - 1) / lag,
+      interpolate_line(&tensor[split.offset(phase, column)], (split.length - phase + lag - 1) / lag,
                        lag * split.before);
     }
   }
@@ -58,7 +58,12 @@ Index likeliest_lag(const Tensor& series) {
 
 }  // namespace
 
-void fill_from_neighbours(Tensor& series) {
+void fill_image_from_neighbours(Tensor& image) {
+  interpolate_mode(image, 0, 1);
+  interpolate_mode(image, 1, 1);
+}
+
+void fill_series_from_neighbours(Tensor& series) {
   const Index cycle_mode = series.order() - 1;
   interpolate_mode(series, cycle_mode, likeliest_lag(series));
   interpolate_mode(series, cycle_mode, 1);

@@ -13,7 +13,7 @@ std::size_t choose_variable(const std::vector<Variable>& variables, const std::s
   std::vector<std::string> candidates;
   std::size_t chosen = 0;
   for (std::size_t i = 0; i < variables.size(); ++i) {
-    const auto& [name, shape] = variables[i];
+    const auto& [name, shape, sparse] = variables[i];
     if (name == wanted) return i;
     names.push_back(name);
     if (std::ranges::count_if(shape, [](Index length) { return length > 1; }) < 2) continue;
@@ -22,8 +22,9 @@ std::size_t choose_variable(const std::vector<Variable>& variables, const std::s
   }
   if (!wanted.empty()) throw InputError(unknown_name_message("variable", wanted, names));
   if (candidates.size() == 1 || variables.size() == 1) return chosen;
-  throw InputError(fmt::format("holds several arrays: {}. Choose one with --variable",
-                               join(candidates.empty() ? names : candidates)));
+  throw InputError(
+      fmt::format("holds several arrays: {}. Choose one with --variable, or for a mask with --mask-variable",
+                  join(candidates.empty() ? names : candidates)));
 }
 
 Entries entries_from_indices(Shape shape, const std::vector<std::span<const double>>& indices,

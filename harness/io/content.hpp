@@ -37,6 +37,9 @@ class Sheet {
 
 /// What a file says beyond its numbers, kept so that the answer comes back in the same form.
 struct Form {
+  /// An image's brightest level.
+  [[nodiscard]] double white() const { return (1 << bit_depth) - 1; }
+
   std::vector<ModeNames> modes;
   /// The mode whose slices are likeliest to be sensors.
   Index sensor_mode = 0;
@@ -52,6 +55,8 @@ struct Form {
   Index first_index = 1;
   /// Of an image, or else 0.
   int bit_depth = 0;
+  /// The PNG chunks that say how an image is shown, such as its colour profile.
+  std::string image_chunks;
   /// Whether the last two modes are the slot and the cycle of folded time.
   bool series = false;
   std::shared_ptr<const Sheet> sheet;
@@ -70,25 +75,29 @@ struct Content {
   std::function<std::string(Index offset)> place;
 };
 
-/// Why a file is read.
-struct Purpose {
-  /// For a list of wanted entries: the data's shape, and whether its indices start at 0 or 1.
+/// What the parser of a list of entries is told beyond the user's options.
+struct ListContext {
+  /// For a list of wanted entries, which may leave out the values: the data's shape.
   Shape wanted_in;
+  /// Where indices start in a list that states no shape and has no index 0.
   Index first_index = 1;
+  /// Called, from any thread, with each large piece of the text once it is read.
+  std::function<void(std::string_view)> done_with;
 };
 
 // The parsers. They throw InputError with the place and the cause; the caller adds the file's name.
 Content parse_npy(std::string_view bytes);
 Content parse_npz(std::string_view bytes, const std::string& variable);
 Content parse_png(std::string_view bytes);
-Content parse_mtx(std::string_view text, const ReadOptions& options, const Purpose& purpose = {});
-Content parse_tns(std::string_view text, const ReadOptions& options, const Purpose& purpose = {});
+Content parse_mtx(std::string_view text, const ReadOptions& options, const ListContext& context = {});
+Content parse_tns(std::string_view text, const ReadOptions& options, const ListContext& context = {});
 Content parse_table(std::string_view text, const ReadOptions& options);
 
 /// An array in a file that may hold several.
 struct Variable {
   std::string name;
   Shape shape;
+  bool sparse = false;
 };
 
 /// The place in `variables` of the one called `wanted`, or without a name of the only matrix or tensor.

@@ -13,16 +13,18 @@
 namespace lacuna::io {
 namespace {
 
-bool is_space(char letter) { return letter == ' ' || letter == '\t'; }
-
 /// A code fence counts too, since small files are pasted from documents.
 bool starts_comment(char letter) { return letter == '#' || letter == '%' || letter == '`'; }
 
 /// Walks through the words of lines.
 class WordCursor {
  public:
-  WordCursor(std::string_view text, std::string_view part)
-      : text_(text), at_(part.data()), end_(part.data() + part.size()) {}
+  /// `part` lies in the header's text.
+  WordCursor(const HeaderLines& header, std::string_view part)
+      : text_(header.text()),
+        at_(part.data()),
+        end_(part.data() + part.size()),
+        separator_(header.separator()) {}
 
   /// Moves to the next word, over blank lines and comments. False at the end.
   bool find_word() {
@@ -89,6 +91,9 @@ class WordCursor {
   }
 
  private:
+  [[nodiscard]] bool is_space(char letter) const {
+    return letter == ' ' || letter == '\t' || letter == separator_;
+  }
   [[nodiscard]] bool ends_word(const char* place) const {
     return place == end_ || is_space(*place) || is_line_end(*place);
   }
@@ -96,6 +101,7 @@ class WordCursor {
   std::string_view text_;
   const char* at_;
   const char* end_;
+  char separator_;
 };
 
 /// Whole lines that one thread reads.
@@ -118,8 +124,8 @@ std::vector<Chunk> split_into_chunks(std::string_view text) {
   return chunks;
 }
 
-void read_chunk(std::string_view text, const Listing& listing, const ReadOptions& options, Chunk& chunk) {
-  WordCursor cursor(text, chunk.text);
+void read_chunk(const HeaderLines& header, const Listing& listing, const ReadOptions& options, Chunk& chunk) {
+  WordCursor cursor(header, chunk.text);
   const auto refuse_line = [&](std::string_view amount) {
     cursor.fail(fmt::format("too {} numbers; each line has {} indices{}", amount, listing.order,
                             listing.values > 0 ? " and a value" : ""));
@@ -145,10 +151,9 @@ void read_chunk(std::string_view text, const Listing& listing, const ReadOptions
 }
 
 /// The lines that list an entry.
-std::string lines_with(std::string_view text, std::string_view body, const std::vector<Index>& indices,
-                       Index first) {
+std::string lines_with(const HeaderLines& header, const std::vector<Index>& indices, Index first) {
   std::vector<std::string> lines;
-  for (WordCursor cursor(text, body); lines.size() < 2 && cursor.find_word();) {
+  for (WordCursor cursor(header, header.rest()); lines.size() < 2 && cursor.find_word();) {
     bool same = true;
     for (const Index index : indices) same &= !cursor.at_line_end() && cursor.index() == index + first;
     if (same) lines.push_back(fmt::format("line {}", cursor.line()));
@@ -176,12 +181,20 @@ HeaderLines::HeaderLines(std::string_view text)
     : text_(text), rest_(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0)) {}
 
 std::vector<std::string_view> HeaderLines::peek() {
-  WordCursor cursor(text_, rest_);
+  WordCursor cursor(*this, rest_);
   cursor.find_word();
   rest_ = cursor.rest();
   std::vector<std::string_view> words;
   while (!cursor.at_line_end()) words.push_back(cursor.word());
   return words;
+}
+
+void HeaderLines::adopt_separator() {
+  separator_ = ' ';
+  const std::vector<std::string_view> words = peek();
+  if (words.empty()) return;
+  if (const auto mark = words[0].find_first_of(",;"); mark != std::string_view::npos)
+    separator_ = words[0][mark];
 }
 
 void HeaderLines::skip() { rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size())); }
@@ -196,21 +209,22 @@ std::vector<double> HeaderLines::numbers(std::size_t count, std::string_view mea
   return numbers;
 }
 
-void HeaderLines::fail(const std::string& message) const { WordCursor(text_, rest_).fail(message); }
+void HeaderLines::fail(const std::string& message) const { WordCursor(*this, rest_).fail(message); }
 
 Content parse_entries(const HeaderLines& header, const Listing& listing, const ReadOptions& options,
-                      const Purpose& purpose) {
+                      const ListContext& context) {
   std::vector<Chunk> chunks = split_into_chunks(header.rest());
 #pragma omp parallel for schedule(dynamic) num_threads(options.threads) if (chunks.size() > 1)
   for (Chunk& chunk : chunks) {
     try {
-      read_chunk(header.text(), listing, options, chunk);
+      read_chunk(header, listing, options, chunk);
+      if (context.done_with) context.done_with(chunk.text);
     } catch (...) {
       chunk.error = std::current_exception();
     }
   }
   std::size_t count = 0;
-  Index first = listing.shape.empty() ? purpose.first_index : 1;
+  Index first = listing.shape.empty() ? context.first_index : 1;
   std::vector<double> lengths(listing.order, 0);
   for (const Chunk& chunk : chunks) {
     if (chunk.error) std::rethrow_exception(chunk.error);
@@ -242,7 +256,7 @@ Content parse_entries(const HeaderLines& header, const Listing& listing, const R
     chunk = {};
   }
   content.place = [header, first, lengths = content.entries.shape](Index offset) {
-    return lines_with(header.text(), header.rest(), indices_of(lengths, offset), first);
+    return lines_with(header, indices_of(lengths, offset), first);
   };
   return content;
 }
@@ -250,7 +264,7 @@ Content parse_entries(const HeaderLines& header, const Listing& listing, const R
 std::vector<double> parse_values(const HeaderLines& header, double count, const ReadOptions& options) {
   std::vector<double> values;
   values.reserve(static_cast<std::size_t>(std::min(count, static_cast<double>(header.rest().size()) / 2)));
-  for (WordCursor cursor(header.text(), header.rest()); cursor.find_word();)
+  for (WordCursor cursor(header, header.rest()); cursor.find_word();)
     values.push_back(cursor.value(options.missing));
   check_promise(count, values.size(), "numbers");
   return values;

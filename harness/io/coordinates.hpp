@@ -15,6 +15,8 @@ class HeaderLines {
   /// The next line's words, or none at the end.
   [[nodiscard]] std::vector<std::string_view> peek();
   void skip();
+  /// From here on a comma or a semicolon also parts words, if the next line's first word has one.
+  void adopt_separator();
   /// The next line, which must hold `count` whole numbers that are `meaning`.
   std::vector<double> numbers(std::size_t count, std::string_view meaning);
   /// Throws InputError with the next line's number.
@@ -23,9 +25,12 @@ class HeaderLines {
   [[nodiscard]] std::string_view text() const { return text_; }
   [[nodiscard]] std::string_view rest() const { return rest_; }
 
+  [[nodiscard]] char separator() const { return separator_; }
+
  private:
   std::string_view text_;
   std::string_view rest_;
+  char separator_ = ' ';
 };
 
 /// What the lines after the header hold.
@@ -40,7 +45,7 @@ struct Listing {
 
 /// Reads the listed entries.
 Content parse_entries(const HeaderLines& header, const Listing& listing, const ReadOptions& options,
-                      const Purpose& purpose);
+                      const ListContext& context);
 
 /// Reads exactly `count` numbers.
 std::vector<double> parse_values(const HeaderLines& header, double count, const ReadOptions& options);

@@ -79,9 +79,9 @@ void list_arrays(matvar_t& variable, const std::string& name, std::vector<Variab
   constexpr Index kDeepest = 8;
   if (variable.dims == nullptr) return;
   if (is_numeric(dense_part(variable))) {
-    arrays.push_back({name, shape_of(dense_part(variable))});
+    arrays.push_back({name, shape_of(dense_part(variable)), variable.class_type == MAT_C_SPARSE});
   } else if (is_sptensor(variable)) {
-    arrays.push_back({name, shape_of(*field_of(variable, "subs"))});
+    arrays.push_back({name, shape_of(*field_of(variable, "subs")), true});
   } else if (shape_of(variable) == Shape{1, 1} && std::ranges::count(name, '.') < kDeepest) {
     char* const* fields = LACUNA_MATIO(Mat_VarGetStructFieldnames)(&variable);
     for (unsigned i = 0; fields != nullptr && i < LACUNA_MATIO(Mat_VarGetNumberOfFields)(&variable); ++i) {
@@ -142,7 +142,8 @@ Content read_array(mat_t& file, const std::string& name) {
     dot = name.find('.', start);
     variable = field_of(*variable, name.substr(start, dot - start));
   }
-  if (variable == nullptr) throw InputError("is damaged: " + MatioTurn::trouble());
+  if (variable == nullptr || !MatioTurn::trouble().empty())
+    throw InputError("is damaged: " + MatioTurn::trouble());
   Content content;
   content.form.listed = variable->class_type == MAT_C_SPARSE || is_sptensor(*variable);
   if (content.form.listed) {
@@ -168,8 +169,14 @@ Content read_with_matio(const std::string& path, const std::string& wanted) {
     // MATLAB keeps the insides of its own classes in a variable without a name.
     if (variable->name != nullptr && *variable->name != '\0') list_arrays(*variable, variable->name, arrays);
   }
-  const std::string name = arrays[choose_variable(arrays, wanted)].name;
+  const Variable& chosen = arrays[choose_variable(arrays, wanted)];
+  const std::string& name = chosen.name;
   try {
+    // matio's copy and ours.
+    double bytes = chosen.sparse ? 0 : 16;
+    for (const Index length : chosen.shape) bytes *= static_cast<double>(length);
+    if (!fits_in_memory(bytes))
+      throw InputError(memory_message("reading " + shape_text(chosen.shape), bytes));
     Content content = read_array(*file, name);
     content.form.holds_more = variables > 1 || name != content.form.variable;
     if (content.form.holds_more) content.notes.push_back("The data are the variable " + name + ".");

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t kMatHeaderSize = 128;
 constexpr std::size_t kTagSize = 8;
+constexpr const char* kDamagedStream = "a compressed variable is damaged";
 
 /// A tagged piece of a version 5 file.
 struct Element {
@@ -66,9 +67,25 @@ std::string plain_start(std::string_view bytes, const Element& element, std::siz
   uLongf size = limit;
   const int status = ::uncompress(reinterpret_cast<Bytef*>(plain.data()), &size,
                                   reinterpret_cast<const Bytef*>(bytes.data() + element.start), element.size);
-  if (status == Z_DATA_ERROR) throw InputError("a compressed variable is damaged");
+  if (status == Z_DATA_ERROR) throw InputError(kDamagedStream);
   plain.resize(size);
   return plain;
+}
+
+/// Inflates a compressed element to its end, where the checksum is, which matio never reaches.
+std::size_t inflated_size(std::string_view compressed) {
+  z_stream stream{.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(compressed.data())),
+                  .avail_in = static_cast<uInt>(compressed.size())};
+  std::vector<Bytef> discarded(1 << 16);
+  int status = inflateInit(&stream);
+  while (status == Z_OK) {
+    stream.next_out = discarded.data();
+    stream.avail_out = static_cast<uInt>(discarded.size());
+    status = ::inflate(&stream, Z_NO_FLUSH);
+  }
+  ::inflateEnd(&stream);
+  if (status == Z_DATA_ERROR) throw InputError(kDamagedStream);
+  return stream.total_out;
 }
 
 std::size_t stored_width(std::uint32_t type) {
@@ -84,8 +101,9 @@ std::optional<std::string> screen_variable(std::string_view bytes, const Element
   const std::string start = plain_start(bytes, stored, kEnoughForHeaders);
   const Element matrix = reader.element(start, 0);
   if (matrix.type != MAT_T_MATRIX || matrix.size == 0) return std::nullopt;
-  if (static_cast<double>(matrix.size) > kMaxInflation * static_cast<double>(stored.size)) {
-    throw InputError(fmt::format("a variable promises {} bytes, more than the file can hold", matrix.size));
+  if (stored.type == MAT_T_COMPRESSED &&
+      matrix.size > inflated_size(bytes.substr(stored.start, stored.size))) {
+    throw InputError(fmt::format("a variable promises {} bytes, more than the file holds", matrix.size));
   }
   const Element flags = reader.element(start, matrix.start);
   const std::uint32_t flag_word = reader.word(start, flags.start);

@@ -95,8 +95,7 @@ MappedFile::MappedFile(const std::filesystem::path& path) {
   if (error) throw InputError("cannot read: " + error.message());
   if (size_ == 0) throw InputError("the file is empty");
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  address_ = descriptor < 0 ? MAP_FAILED
-                            : ::mmap(nullptr, size_, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
+  address_ = descriptor < 0 ? MAP_FAILED : ::mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
   error.assign(errno, std::generic_category());
   if (descriptor >= 0) ::close(descriptor);
   if (address_ == MAP_FAILED) throw InputError("cannot read: " + error.message());
@@ -104,6 +103,12 @@ MappedFile::MappedFile(const std::filesystem::path& path) {
 
 MappedFile::~MappedFile() { ::munmap(address_, size_); }
 
-void MappedFile::release() const { ::madvise(address_, size_, MADV_DONTNEED); }
+void MappedFile::release(std::string_view part) const {
+  const auto start =
+      reinterpret_cast<std::uintptr_t>(part.data()) - reinterpret_cast<std::uintptr_t>(address_);
+  if (start >= size_) return;
+  const std::size_t into_page = start % ::getpagesize();
+  ::madvise(static_cast<char*>(address_) + start - into_page, part.size() + into_page, MADV_DONTNEED);
+}
 
 }  // namespace lacuna::io

@@ -30,8 +30,8 @@ class MappedFile {
   MappedFile& operator=(const MappedFile&) = delete;
 
   [[nodiscard]] std::string_view bytes() const { return {static_cast<const char*>(address_), size_}; }
-  /// Gives the pages back. The bytes stay readable.
-  void release() const;
+  /// Gives back the pages that hold `part`, if it lies in this file. The bytes stay readable.
+  void release(std::string_view part) const;
 
  private:
   void* address_ = nullptr;

@@ -62,7 +62,7 @@ Tensor parse_array(const HeaderLines& header, const Shape& shape, double mirror,
 
 }  // namespace
 
-Content parse_mtx(std::string_view text, const ReadOptions& options, const Purpose& purpose) {
+Content parse_mtx(std::string_view text, const ReadOptions& options, const ListContext& context) {
   const Banner banner = parse_banner(text);
   HeaderLines header(text);
   const std::vector<double> sizes = banner.coordinate
@@ -77,7 +77,7 @@ Content parse_mtx(std::string_view text, const ReadOptions& options, const Purpo
             .form = {.modes = numbered_modes(2, 1)}};
   }
   const Listing listing{.order = 2, .values = banner.pattern ? 0 : 1, .shape = shape, .promised = sizes[2]};
-  Content content = parse_entries(header, listing, options, purpose);
+  Content content = parse_entries(header, listing, options, context);
   if (banner.mirror != 0) add_mirrored(content.entries, banner.mirror);
   return content;
 }

@@ -2,6 +2,7 @@
 #include <png.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <lacuna/core/error.hpp>
@@ -78,12 +79,31 @@ class Raster {
   std::vector<png_bytep> rows_;
 };
 
+constexpr std::size_t kSignatureSize = 8;
+/// A chunk's length, type and checksum.
+constexpr std::size_t kChunkFrame = 12;
+constexpr std::size_t kEndOfHeader = kSignatureSize + kChunkFrame + 13;
+
+/// The chunks without which the same samples would be shown in other colours, at another size or turned.
+std::string display_chunks(std::string_view file) {
+  constexpr std::array<std::string_view, 7> kTypes = {"iCCP", "sRGB", "gAMA", "cHRM", "cICP", "pHYs", "eXIf"};
+  std::string chunks;
+  for (file.remove_prefix(kSignatureSize); file.size() >= kChunkFrame;) {
+    const std::size_t size = kChunkFrame + png_get_uint_32(reinterpret_cast<png_const_bytep>(file.data()));
+    if (size > file.size()) break;
+    if (std::ranges::count(kTypes, file.substr(4, 4)) > 0) chunks += file.substr(0, size);
+    file.remove_prefix(size);
+  }
+  return chunks;
+}
+
 }  // namespace
 
 Content parse_png(std::string_view bytes) {
+  std::string_view unread = bytes;
   const double capacity = kMaxInflation * static_cast<double>(bytes.size());
   const PngReader reader;
-  png_set_read_fn(reader.png, &bytes, take_png_bytes);
+  png_set_read_fn(reader.png, &unread, take_png_bytes);
   png_read_info(reader.png, reader.info);
   const Index rows = png_get_image_height(reader.png, reader.info);
   const Index columns = png_get_image_width(reader.png, reader.info);
@@ -103,14 +123,23 @@ Content parse_png(std::string_view bytes) {
   if (colours == 3) content.form.modes.push_back({"channel", {"red", "green", "blue"}});
   Raster raster(rows, columns, channels, content.form.bit_depth);
   png_read_image(reader.png, raster.rows());
+  content.form.image_chunks = display_chunks(bytes);
+  const auto opaque = static_cast<int>(content.form.white());
+  Index translucent = 0;
   for (Index column = 0; column < columns; ++column) {
     for (Index row = 0; row < rows; ++row) {
-      const bool gap = channels > colours && raster.get(row, column, colours) == 0;
+      const int alpha = channels > colours ? raster.get(row, column, colours) : opaque;
+      const bool gap = alpha == 0;
+      translucent += static_cast<Index>(!gap && alpha < opaque);
       for (Index colour = 0; colour < colours; ++colour) {
         content.dense[row + (column + colour * columns) * rows] =
             gap ? kMissing : raster.get(row, column, colour);
       }
     }
+  }
+  if (translucent > 0) {
+    content.notes.push_back(fmt::format(
+        "{} partly transparent pixels are taken as observed, and come back opaque.", translucent));
   }
   return content;
 }
@@ -121,7 +150,7 @@ void check_image_shape(const Shape& shape) {
       fmt::format("an image is rows x columns, with 1 or 3 channels; the data are {}", shape_text(shape)));
 }
 
-std::string png_bytes(const Tensor& image, int bit_depth) {
+std::string png_bytes(const Tensor& image, int bit_depth, std::string_view chunks) {
   check_image_shape(image.shape());
   const Index rows = image.shape()[0];
   const Index columns = image.shape()[1];
@@ -150,7 +179,7 @@ std::string png_bytes(const Tensor& image, int bit_depth) {
                PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
   png_set_rows(writer.png, writer.info, raster.rows());
   png_write_png(writer.png, writer.info, PNG_TRANSFORM_IDENTITY, nullptr);
-  return bytes;
+  return bytes.insert(kEndOfHeader, chunks);
 }
 
 }  // namespace lacuna::io

@@ -9,7 +9,7 @@ namespace lacuna::io {
 void check_image_shape(const Shape& shape);
 
 /// The PNG file of an image with 8 or 16 bits. Values are rounded into its range, and a pixel with a NaN is
-/// transparent.
-std::string png_bytes(const Tensor& image, int bit_depth);
+/// transparent. `chunks` are Form::image_chunks.
+std::string png_bytes(const Tensor& image, int bit_depth, std::string_view chunks);
 
 }  // namespace lacuna::io

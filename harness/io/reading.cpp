@@ -18,12 +18,13 @@ namespace fs = std::filesystem;
 /// A parsed file. It keeps the bytes, which the content's `place` reads.
 class ParsedFile {
  public:
-  ParsedFile(const fs::path& path, const ReadOptions& options, const Purpose& purpose = {}) : path_(path) {
+  ParsedFile(const fs::path& path, const ReadOptions& options, ListContext context = {}) : path_(path) {
     const Format format = format_of(path);
     try {
       file_.emplace(path);
-      content = parse(format, options, purpose);
-      file_->release();
+      context.done_with = [this](std::string_view part) { file_->release(part); };
+      content = parse(format, options, context);
+      file_->release(file_->bytes());
     } catch (const InputError& error) {
       fail(error.what());
     }
@@ -31,6 +32,11 @@ class ParsedFile {
 
   [[noreturn]] void fail(std::string_view message) const {
     throw InputError(fmt::format("{}: {}", path_.string(), message));
+  }
+
+  [[nodiscard]] bool is_text() const {
+    const Format format = format_of(path_);
+    return is_table(format) || format == Format::kMtx || format == Format::kTns;
   }
 
   /// Such as "line 7 (row 3, column b)".
@@ -47,7 +53,7 @@ class ParsedFile {
   Content content;
 
  private:
-  Content parse(Format format, const ReadOptions& options, const Purpose& purpose) {
+  Content parse(Format format, const ReadOptions& options, const ListContext& context) {
     std::string_view bytes = file_->bytes();
     const bool table_options =
         !(options.time + options.period + options.value).empty() || !options.axes.empty();
@@ -59,8 +65,8 @@ class ParsedFile {
     if (format == Format::kPng) return parse_png(bytes);
     decoded_ = decode_utf16(bytes);
     if (decoded_) bytes = *decoded_;
-    if (format == Format::kMtx) return parse_mtx(bytes, options, purpose);
-    if (format == Format::kTns) return parse_tns(bytes, options, purpose);
+    if (format == Format::kMtx) return parse_mtx(bytes, options, context);
+    if (format == Format::kTns) return parse_tns(bytes, options, context);
     throw InputError("tables are not read yet");
   }
 
@@ -80,7 +86,7 @@ Index offset_at(const Content& content, Index place) {
 void blank_missing_values(ParsedFile& file, const ReadOptions& options) {
   for (const std::string& text : options.missing) {
     const std::optional<double> number = parse_number(text);
-    if (!number && !file.content.place) file.fail(fmt::format("--missing {} is not a number", excerpt(text)));
+    if (!number && !file.is_text()) file.fail(fmt::format("--missing {} is not a number", excerpt(text)));
     if (!number) continue;
     // A marker such as -999.9 or 1e20 is rounded in data that were ever held in single precision.
     const double size = std::abs(*number);
@@ -112,11 +118,11 @@ std::function<bool(Index)> mask_flags(Content mask) {
 }
 
 /// Whether the mask of `options` keeps an entry of data with this shape, by offset.
-std::function<bool(Index)> mask_for(const Shape& shape, const ReadOptions& options) {
+std::function<bool(Index)> mask_for(const Shape& shape, Index first_index, const ReadOptions& options) {
   ReadOptions mask_options = is_table(format_of(options.mask)) ? options : ReadOptions{};
   mask_options.variable = options.mask_variable;
   mask_options.missing.clear();
-  ParsedFile mask(options.mask, mask_options);
+  ParsedFile mask(options.mask, mask_options, {.first_index = first_index});
   Shape mask_shape = mask.content.shape();
   if (!mask.content.form.states_shape && std::ranges::equal(mask_shape, shape, std::less_equal())) {
     mask.content.entries.offsets = offsets_in(shape, mask_shape, mask.content.entries.offsets);
@@ -133,10 +139,18 @@ std::function<bool(Index)> mask_for(const Shape& shape, const ReadOptions& optio
 }
 
 void apply_mask(Content& data, const ReadOptions& options) {
-  const auto keeps = mask_for(data.shape(), options);
+  const auto keeps = mask_for(data.shape(), data.form.first_index, options);
   const std::span<double> values = values_of(data);
+  Index hidden = 0;
   for (Index i = 0; i < std::ssize(values); ++i) {
-    if (!keeps(offset_at(data, i))) values[i] = kMissing;
+    if (keeps(offset_at(data, i))) continue;
+    values[i] = kMissing;
+    ++hidden;
+  }
+  // Programs for retouching paint the gaps white.
+  if (data.form.bit_depth > 0 && !options.invert_mask && 2 * hidden > std::ssize(values)) {
+    data.notes.emplace_back(
+        "The mask hides over half of the image. If it is white at the gaps, add --invert-mask.");
   }
 }
 
@@ -186,7 +200,8 @@ Format format_of(const fs::path& path) {
   const auto* const found = std::ranges::find(extensions, lowered(path.extension().string()));
   if (found != extensions.end()) return static_cast<Format>(found - extensions.begin());
   throw InputError(
-      fmt::format("{}: the extension picks the format, and must be one of {}. Save a spreadsheet as CSV",
+      fmt::format("{}: the extension picks the format, and must be one of {}. Save a spreadsheet as CSV and "
+                  "a photo as PNG, and unpack a .gz file",
                   path.string(), join(extensions)));
 }
 
@@ -203,6 +218,10 @@ Wanted read_wanted(const fs::path& path, const Shape& shape, const Form& form, i
   ParsedFile file(path, {.threads = threads}, {.wanted_in = shape, .first_index = form.first_index});
   Entries& entries = file.content.entries;
   if (!file.content.form.listed) file.fail("--at takes a list of entries, not a whole array");
+  if (!form.states_shape && !file.content.form.states_shape &&
+      file.content.form.first_index != form.first_index) {
+    file.fail("it has an index 0, but the data's indices count from 1");
+  }
   if (entries.shape.size() != shape.size()) {
     file.fail(fmt::format("its entries have {} indices, but the data are {}", entries.shape.size(),
                           shape_text(shape)));
@@ -226,7 +245,12 @@ Wanted read_wanted(const fs::path& path, const Shape& shape, const Form& form, i
 std::vector<Index> offsets_in(const Shape& target, const Shape& source, std::span<const Index> offsets) {
   std::vector<Index> moved;
   moved.reserve(offsets.size());
-  for (const Index offset : offsets) moved.push_back(offset_of(target, indices_of(source, offset)));
+  std::vector<Index> indices(source.size());
+  for (Index offset : offsets) {
+    for (std::size_t mode = 0; mode < source.size(); offset /= source[mode++])
+      indices[mode] = offset % source[mode];
+    moved.push_back(offset_of(target, indices));
+  }
   return moved;
 }
 
@@ -247,7 +271,7 @@ Tensor read_tensor(const std::filesystem::path& path, const ReadOptions& options
 std::vector<bool> read_mask(const std::filesystem::path& path, const Observations& data) {
   std::vector<bool> flags(data.count());
   std::transform(data.offsets().begin(), data.offsets().end(), flags.begin(),
-                 io::mask_for(data.shape(), {.mask = path.string()}));
+                 io::mask_for(data.shape(), 1, {.mask = path.string()}));
   return flags;
 }
 

@@ -114,7 +114,9 @@ void write_array(const std::filesystem::path& path, const Tensor& values, const 
   const bool whole =
       !form.listed && std::ranges::none_of(values.values(), [](double value) { return std::isnan(value); });
   if (format == Format::kPng) {
-    write_stream(path, [&](std::ostream& out) { out << png_bytes(values, bit_depth_for(values, form)); });
+    write_stream(path, [&](std::ostream& out) {
+      out << png_bytes(values, bit_depth_for(values, form), form.image_chunks);
+    });
   } else if (is_table(format) && form.sheet) {
     const auto separator = format == Format::kTxt ? std::nullopt : std::optional(separator_of(format));
     write_stream(path, [&](std::ostream& out) { out << form.sheet->text(values, observed, separator); });
