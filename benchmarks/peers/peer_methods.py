@@ -1,5 +1,5 @@
-"""The peers that run in Python. Each takes the data, the case and `done`, which it calls with its current model
-after each iteration until that returns True."""
+"""The peers that run in Python. Each takes the data, the case and `done`, which it calls with its current
+model after each iteration until that returns True."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -21,7 +21,7 @@ TUCKER_BATCH = 5
 
 
 def multi_product(tensor: Array, matrices: Sequence[Array]) -> Array:
-    """Contracts mode p with the rows of matrices[p]. Each product moves its mode last, so nothing is copied."""
+    """Contracts mode p with the rows of matrices[p]. Each product moves its mode last, without a copy."""
     for matrix in matrices:
         tensor = tensor.reshape(len(matrix), -1).T @ matrix
     return tensor.reshape([matrix.shape[1] for matrix in matrices])
