@@ -32,6 +32,7 @@ dependencies:
   # Tests and benchmarks
   - benchmark
   - catch2
+  - jsonschema
   - pandas
   - pytest
   - scipy

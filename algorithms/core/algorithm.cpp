@@ -20,7 +20,8 @@ class ThreadCount {
 };
 
 /// The mode along which the method sees the tensor as a matrix, if it needs to.
-std::optional<Index> unfolding_mode(const Algorithm& algorithm, const Shape& shape, const Settings& settings) {
+std::optional<Index> unfolding_mode(const Algorithm& algorithm, const Shape& shape,
+                                    const Settings& settings) {
   if (algorithm.domain != Domain::kMatrix) return std::nullopt;
   const Index mode = settings.integer("unfolding");
   if (mode >= std::ssize(shape)) {
@@ -123,8 +124,9 @@ void check_low_rank(const Shape& shape, const Settings& settings) {
   for (Index mode = 0; mode < std::ssize(shape); ++mode) {
     if (ranks[mode] < std::min(shape[mode], ModeSplit(shape, mode).columns())) return;
   }
-  throw InputError("parameter 'rank' = " + value_text(settings.values().at("rank")) + " is full in every mode of shape " +
-                   shape_text(shape) + ", so it says nothing about the gaps; lower it in at least one mode");
+  throw InputError("parameter 'rank' = " + value_text(settings.values().at("rank")) +
+                   " is full in every mode of shape " + shape_text(shape) +
+                   ", so it says nothing about the gaps; lower it in at least one mode");
 }
 
 }  // namespace lacuna

@@ -12,7 +12,8 @@ Parameter tolerance(double fallback, std::string_view measure) {
 }
 
 Parameter rank(std::string help) {
-  return {.name = "rank", .type = ParameterType::kInteger, .help = std::move(help), .range = Range::at_least(1)};
+  return {
+      .name = "rank", .type = ParameterType::kInteger, .help = std::move(help), .range = Range::at_least(1)};
 }
 
 Parameter per_mode_rank(std::string help) {
@@ -38,7 +39,8 @@ Parameter derived_real(std::string name, std::string when_absent, Range range, s
 }
 
 Parameter flag(std::string name, bool fallback, std::string help) {
-  return {.name = std::move(name), .type = ParameterType::kFlag, .help = std::move(help), .fallback = fallback};
+  return {
+      .name = std::move(name), .type = ParameterType::kFlag, .help = std::move(help), .fallback = fallback};
 }
 
 Parameter choice(std::string name, std::vector<std::string> choices, std::string help) {

@@ -93,7 +93,9 @@ double Observations::sampling_ratio() const {
   return static_cast<double>(count()) / static_cast<double>(entry_count(shape_));
 }
 
-double Observations::rms() const { return count() == 0 ? 0 : norm_ / std::sqrt(static_cast<double>(count())); }
+double Observations::rms() const {
+  return count() == 0 ? 0 : norm_ / std::sqrt(static_cast<double>(count()));
+}
 
 double Observations::mean() const {
   return count() == 0 ? 0 : std::reduce(values_->begin(), values_->end()) / static_cast<double>(count());

@@ -127,7 +127,8 @@ const std::string& Settings::text(std::string_view name) const { return typed<st
 std::vector<Index> Settings::integers(std::string_view name, Index count) const {
   const Value& value = get(name);
   const auto* single = std::get_if<Index>(&value);
-  std::vector<Index> numbers = single != nullptr ? std::vector{*single} : typed<std::vector<Index>>(value, name);
+  std::vector<Index> numbers =
+      single != nullptr ? std::vector{*single} : typed<std::vector<Index>>(value, name);
   if (numbers.size() == 1) numbers.resize(count, numbers.front());
   if (std::ssize(numbers) != count) {
     throw InputError("parameter '" + std::string(name) + "' = " + value_text(value) + " has " +

@@ -67,7 +67,8 @@ Estimate Run::finish(ModelPtr model) {
   estimate_.seconds = seconds();
   if (!model || !model->finite()) stop_reason_ = StopReason::kDiverged;
   estimate_.stop_reason = stop_reason_.value_or(StopReason::kConverged);
-  estimate_.model = stop_reason_ == StopReason::kDiverged ? constant_model(data_.shape(), 0) : std::move(model);
+  estimate_.model =
+      stop_reason_ == StopReason::kDiverged ? constant_model(data_.shape(), 0) : std::move(model);
   return estimate_;
 }
 

@@ -14,8 +14,9 @@ constexpr double kMachineEpsilon = std::numeric_limits<double>::epsilon();
 /// The Cholesky factorization, unless a pivot falls under `least` times its diagonal entry.
 std::optional<Eigen::LLT<Matrix>> safe_cholesky(const MatrixIn& symmetric, double least) {
   Eigen::LLT<Matrix> cholesky(symmetric);
-  const bool safe = cholesky.info() == Eigen::Success &&
-                    (cholesky.matrixLLT().diagonal().array().square() > least * symmetric.diagonal().array()).all();
+  const bool safe =
+      cholesky.info() == Eigen::Success &&
+      (cholesky.matrixLLT().diagonal().array().square() > least * symmetric.diagonal().array()).all();
   if (!safe) return std::nullopt;
   return cholesky;
 }
@@ -62,7 +63,8 @@ Qr thin_qr(const MatrixIn& a) {
   }
   const Index count = std::min(a.rows(), a.cols());
   const Eigen::HouseholderQR<Matrix> householder(a);
-  Qr qr{Matrix::Identity(a.rows(), count), householder.matrixQR().topRows(count).triangularView<Eigen::Upper>()};
+  Qr qr{Matrix::Identity(a.rows(), count),
+        householder.matrixQR().topRows(count).triangularView<Eigen::Upper>()};
   householder.householderQ().applyThisOnTheLeft(qr.q);
   return qr;
 }

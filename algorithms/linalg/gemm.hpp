@@ -10,7 +10,9 @@ namespace lacuna {
 /// A matrix in memory. One of its strides is 1.
 template <typename Scalar>
 struct Strided {
-  [[nodiscard]] Scalar* at(Index row, Index column) const { return data + row * row_stride + column * column_stride; }
+  [[nodiscard]] Scalar* at(Index row, Index column) const {
+    return data + row * row_stride + column * column_stride;
+  }
   [[nodiscard]] Strided transposed() const { return {data, columns, rows, column_stride, row_stride}; }
   [[nodiscard]] Strided middle_rows(Index first, Index count) const {
     return {at(first, 0), count, columns, row_stride, column_stride};
@@ -43,6 +45,7 @@ void gemm(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c, S
 
 /// The same, shared among the OpenMP team.
 template <typename Scalar>
-void parallel_gemm(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c, Scalar alpha, Scalar beta);
+void parallel_gemm(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c, Scalar alpha,
+                   Scalar beta);
 
 }  // namespace lacuna

@@ -29,9 +29,8 @@ LinearOperator sparse_operator(const SparsePattern& pattern, std::span<const dou
   return {.rows = pattern.rows(),
           .columns = pattern.columns(),
           .times = [&pattern, values](const MatrixIn& x) { return pattern.times(values, x); },
-          .transposed_times = [&pattern, values](const MatrixIn& x) {
-            return pattern.transposed_times(values, x);
-          }};
+          .transposed_times = [&pattern,
+                               values](const MatrixIn& x) { return pattern.transposed_times(values, x); }};
 }
 
 LinearOperator sparse_plus_low_rank(const SparsePattern& pattern, std::span<const double> values,

@@ -11,7 +11,8 @@ Strided<const Scalar> operand(const MatrixInOf<Scalar>& matrix, Op op) {
 }
 
 template <typename Scalar>
-void checked_gemm(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c, Scalar alpha, Scalar beta) {
+void checked_gemm(Strided<const Scalar> a, Strided<const Scalar> b, Strided<Scalar> c, Scalar alpha,
+                  Scalar beta) {
   if (a.columns != b.rows || a.rows != c.rows || b.columns != c.columns) {
     throw std::logic_error("multiply: the sizes do not agree");
   }
@@ -31,20 +32,25 @@ Matrix gram_of_rows(Strided<const double> a) {
 
 }  // namespace
 
-void multiply(const MatrixIn& a, Op a_op, const MatrixIn& b, Op b_op, MatrixOut out, double alpha, double beta) {
+void multiply(const MatrixIn& a, Op a_op, const MatrixIn& b, Op b_op, MatrixOut out, double alpha,
+              double beta) {
   checked_gemm(operand(a, a_op), operand(b, b_op), strided(out), alpha, beta);
 }
 
-void multiply(const MatrixInOf<float>& a, Op a_op, const MatrixInOf<float>& b, Op b_op, MatrixOutOf<float> out,
-              float alpha, float beta) {
+void multiply(const MatrixInOf<float>& a, Op a_op, const MatrixInOf<float>& b, Op b_op,
+              MatrixOutOf<float> out, float alpha, float beta) {
   checked_gemm(operand(a, a_op), operand(b, b_op), strided(out), alpha, beta);
 }
 
 Matrix product(const MatrixIn& a, const MatrixIn& b) { return new_product(strided(a), strided(b)); }
 
-Matrix product_tn(const MatrixIn& a, const MatrixIn& b) { return new_product(strided(a).transposed(), strided(b)); }
+Matrix product_tn(const MatrixIn& a, const MatrixIn& b) {
+  return new_product(strided(a).transposed(), strided(b));
+}
 
-Matrix product_nt(const MatrixIn& a, const MatrixIn& b) { return new_product(strided(a), strided(b).transposed()); }
+Matrix product_nt(const MatrixIn& a, const MatrixIn& b) {
+  return new_product(strided(a), strided(b).transposed());
+}
 
 Matrix column_gram(const MatrixIn& a) { return gram_of_rows(strided(a).transposed()); }
 

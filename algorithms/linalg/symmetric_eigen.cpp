@@ -24,7 +24,8 @@ struct Tridiagonal {
 
 /// Subtracts v w' + w v' from the leading `size` columns of `a`, and multiplies them by `next`, in one pass.
 /// Only the upper triangle is kept, rounded up to whole packets.
-void update_and_multiply(Matrix& a, Index size, const Vector& v, const Vector& w, const Vector& next, Vector& out) {
+void update_and_multiply(Matrix& a, Index size, const Vector& v, const Vector& w, const Vector& next,
+                         Vector& out) {
   out.setZero();
   for (Index first = 0; first < size; first += kLanes) {
     for (Index j = first; j < std::min(first + kLanes, size); ++j) {
@@ -33,13 +34,15 @@ void update_and_multiply(Matrix& a, Index size, const Vector& v, const Vector& w
       const auto minus_w = simd::broadcast(-w[j]);
       const auto weight = simd::broadcast(next[j]);
       const auto update = [&](Index i) {
-        const auto entries = simd::pmadd(simd::load(&v[i]), minus_w, simd::pmadd(simd::load(&w[i]), minus_v, simd::load(column + i)));
+        const auto entries = simd::pmadd(simd::load(&v[i]), minus_w,
+                                         simd::pmadd(simd::load(&w[i]), minus_v, simd::load(column + i)));
         simd::store(column + i, entries);
         simd::store(&out[i], simd::pmadd(entries, weight, simd::load(&out[i])));
         return entries;
       };
       auto mirrored = simd::broadcast(0.0);
-      for (Index i = 0; i < first; i += kLanes) mirrored = simd::pmadd(update(i), simd::load(&next[i]), mirrored);
+      for (Index i = 0; i < first; i += kLanes)
+        mirrored = simd::pmadd(update(i), simd::load(&next[i]), mirrored);
       update(first);
       a(a.rows() - 1, j) = Eigen::internal::predux(mirrored);
     }
@@ -175,7 +178,8 @@ void replay(const Tridiagonal& reduced, const RotationLog& log, double* rows) {
     }
     for (Index i = 0; i < k; ++i) {
       const auto weight = simd::broadcast(reflector[i]);
-      for (Index v = 0; v < Width; ++v) simd::store(at(i, v), simd::pmadd(weight, carried[v], simd::load(at(i, v))));
+      for (Index v = 0; v < Width; ++v)
+        simd::store(at(i, v), simd::pmadd(weight, carried[v], simd::load(at(i, v))));
     }
   }
 }

@@ -10,9 +10,11 @@ constexpr Index kAnyLength = -1;
 
 const Tensor& array_of(const ModelParts& parts, const std::string& name, const Shape& expected) {
   const auto found = parts.arrays.find(name);
-  if (found == parts.arrays.end()) throw InputError("the " + parts.form + " model lacks the array '" + name + "'");
+  if (found == parts.arrays.end())
+    throw InputError("the " + parts.form + " model lacks the array '" + name + "'");
   const Shape& shape = found->second.shape();
-  if (!std::ranges::equal(shape, expected, [](Index got, Index want) { return want == kAnyLength || got == want; })) {
+  if (!std::ranges::equal(shape, expected,
+                          [](Index got, Index want) { return want == kAnyLength || got == want; })) {
     throw InputError("the array '" + name + "' has shape " + shape_text(shape) + ", which does not fit a " +
                      parts.form + " model of shape " + shape_text(parts.shape));
   }
@@ -23,7 +25,8 @@ std::vector<Matrix> factors_of(const ModelParts& parts, const Shape& ranks) {
   std::vector<Matrix> factors;
   for (std::size_t mode = 0; mode < parts.shape.size(); ++mode) {
     const Index length = parts.shape[mode];
-    factors.emplace_back(as_matrix(array_of(parts, "factor" + std::to_string(mode), {length, ranks[mode]}), length));
+    factors.emplace_back(
+        as_matrix(array_of(parts, "factor" + std::to_string(mode), {length, ranks[mode]}), length));
   }
   return factors;
 }

@@ -8,7 +8,8 @@ namespace {
 void add_term(const BlendTerm& term, std::span<const double> values, std::span<double> sum) {
   for (std::size_t k = 0; k < values.size(); ++k) {
     const double value = values[k];
-    sum[k] += term.weight * (term.power == 1 ? value : std::copysign(std::pow(std::abs(value), term.power), value));
+    sum[k] +=
+        term.weight * (term.power == 1 ? value : std::copysign(std::pow(std::abs(value), term.power), value));
   }
 }
 

@@ -89,9 +89,10 @@ CpModel::CpModel(std::vector<Matrix> factors) : Model(row_counts(factors)), fact
 
 std::vector<double> CpModel::at(std::span<const Index> offsets) const {
   const std::vector<Matrix> rows = transposes(factors_);
-  return contract_at(
-      shape(), offsets, Vector::Ones(rows[0].rows()), rows[0],
-      [&](Index mode, Index index, const Vector& in, Vector& out) { out = in.cwiseProduct(rows[mode].col(index)); });
+  return contract_at(shape(), offsets, Vector::Ones(rows[0].rows()), rows[0],
+                     [&](Index mode, Index index, const Vector& in, Vector& out) {
+                       out = in.cwiseProduct(rows[mode].col(index));
+                     });
 }
 
 Tensor CpModel::dense() const {
@@ -110,7 +111,9 @@ Tensor CpModel::dense() const {
   return tensor;
 }
 
-ModelParts CpModel::parts() const { return parts_with_factors(factors_.size() == 2 ? "low-rank" : "cp", factors_); }
+ModelParts CpModel::parts() const {
+  return parts_with_factors(factors_.size() == 2 ? "low-rank" : "cp", factors_);
+}
 
 bool CpModel::finite() const { return factors_finite(factors_); }
 
@@ -120,10 +123,11 @@ TuckerModel::TuckerModel(Tensor core, std::vector<Matrix> factors)
 std::vector<double> TuckerModel::at(std::span<const Index> offsets) const {
   if (core_.size() == 0) return std::vector<double>(offsets.size());
   const std::vector<Matrix> rows = transposes(factors_);
-  return contract_at(shape(), offsets, flat(core_), rows[0], [&](Index mode, Index index, const Vector& in, Vector& out) {
-    const Index rank = rows[mode].rows();
-    out.noalias() = Eigen::Map<const Matrix>(in.data(), in.size() / rank, rank) * rows[mode].col(index);
-  });
+  return contract_at(
+      shape(), offsets, flat(core_), rows[0], [&](Index mode, Index index, const Vector& in, Vector& out) {
+        const Index rank = rows[mode].rows();
+        out.noalias() = Eigen::Map<const Matrix>(in.data(), in.size() / rank, rank) * rows[mode].col(index);
+      });
 }
 
 Tensor TuckerModel::dense() const {
@@ -144,7 +148,8 @@ std::vector<double> TrainModel::at(std::span<const Index> offsets) const {
   return contract_at(shape(), offsets, Vector::Ones(1), as_matrix(cores_[0], shape()[0]).transpose(),
                      [&](Index mode, Index index, const Vector& in, Vector& out) {
                        const Index rank = cores_[mode].shape()[0];
-                       out.noalias() = as_matrix(cores_[mode], rank * shape()[mode]).middleRows(index * rank, rank) * in;
+                       out.noalias() =
+                           as_matrix(cores_[mode], rank * shape()[mode]).middleRows(index * rank, rank) * in;
                      });
 }
 
@@ -154,7 +159,8 @@ Tensor TrainModel::dense() const {
   for (const Tensor& core : std::span(cores_).subspan(1)) {
     Tensor grown;
     grown.resize({rows, core.shape()[1], core.shape()[2]});
-    multiply(as_matrix(left, rows), Op::kPlain, as_matrix(core, core.shape()[0]), Op::kPlain, as_matrix(grown, rows));
+    multiply(as_matrix(left, rows), Op::kPlain, as_matrix(core, core.shape()[0]), Op::kPlain,
+             as_matrix(grown, rows));
     rows *= core.shape()[1];
     left = std::move(grown);
   }
@@ -164,7 +170,8 @@ Tensor TrainModel::dense() const {
 
 ModelParts TrainModel::parts() const {
   ModelParts train{.form = "train", .shape = shape()};
-  for (std::size_t mode = 0; mode < cores_.size(); ++mode) train.arrays["core" + std::to_string(mode)] = cores_[mode];
+  for (std::size_t mode = 0; mode < cores_.size(); ++mode)
+    train.arrays["core" + std::to_string(mode)] = cores_[mode];
   return train;
 }
 
@@ -189,7 +196,8 @@ ModelPtr train_model(std::vector<Tensor> cores) { return std::make_shared<TrainM
 
 ModelPtr constant_model(const Shape& shape, double value) {
   std::vector<Matrix> factors;
-  for (const Index length : shape) factors.emplace_back(Matrix::Constant(length, 1, factors.empty() ? value : 1));
+  for (const Index length : shape)
+    factors.emplace_back(Matrix::Constant(length, 1, factors.empty() ? value : 1));
   return cp_model(std::move(factors));
 }
 

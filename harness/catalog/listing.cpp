@@ -60,26 +60,29 @@ std::string overview_text(const Registry& registry) {
   constexpr std::string_view kRow = "{:<16} {:<10} {:<7} {:<6} {}\n";
   std::string text = fmt::format(kRow, "NAME", "TAKES", "SPARSE", "NEEDS", "PURPOSE");
   for (const Algorithm& algorithm : registry.all()) {
-    text += fmt::format(kRow, algorithm.name, domain_text(algorithm.domain), algorithm.stays_sparse ? "yes" : "-",
-                        required_text(algorithm), algorithm.description.purpose);
+    text +=
+        fmt::format(kRow, algorithm.name, domain_text(algorithm.domain), algorithm.stays_sparse ? "yes" : "-",
+                    required_text(algorithm), algorithm.description.purpose);
   }
   return text + "\n`lacuna list NAME` shows a method's parameters.\n";
 }
 
 std::string source_text(const Description& about) {
   std::string text = about.citation.empty() ? "" : "\nSource: " + about.citation + "\n";
-  if (!about.departures.empty()) text += "\nDepartures from it:\n\n- " + join(about.departures, "\n- ") + "\n";
+  if (!about.departures.empty())
+    text += "\nDepartures from it:\n\n- " + join(about.departures, "\n- ") + "\n";
   return text;
 }
 
 std::string detail_text(const Algorithm& algorithm) {
   const Description& about = algorithm.description;
-  std::string text = fmt::format("{}: {}\n\n{}\n{}\n", algorithm.name, about.purpose, about.when_to_pick, traits_text(algorithm));
+  std::string text = fmt::format("{}: {}\n\n{}\n{}\n", algorithm.name, about.purpose, about.when_to_pick,
+                                 traits_text(algorithm));
   const std::vector<Parameter> parameters = parameters_of(algorithm);
   if (!parameters.empty()) text += "\nParameters (--set KEY=VALUE):\n";
   for (const Parameter& declared : parameters) {
-    text += fmt::format("  {:<18} {}\n  {:<18} {}; {}{}\n", declared.name, declared.help, "", declared.allowed(),
-                        declared.required() ? "" : "default: ", default_text(declared));
+    text += fmt::format("  {:<18} {}\n  {:<18} {}; {}{}\n", declared.name, declared.help, "",
+                        declared.allowed(), declared.required() ? "" : "default: ", default_text(declared));
   }
   return text + source_text(about);
 }
@@ -96,12 +99,13 @@ std::string markdown_row(const std::vector<std::string>& cells) {
 
 std::string detail_markdown(const Algorithm& algorithm) {
   const Description& about = algorithm.description;
-  std::string text = fmt::format("\n## {}\n\n{}. {}\n\n**When to pick it.** {}\n", algorithm.name, about.purpose,
-                                 traits_text(algorithm), about.when_to_pick);
+  std::string text = fmt::format("\n## {}\n\n{}. {}\n\n**When to pick it.** {}\n", algorithm.name,
+                                 about.purpose, traits_text(algorithm), about.when_to_pick);
   const std::vector<Parameter> parameters = parameters_of(algorithm);
   if (!parameters.empty()) text += "\n| Parameter | Default | Allowed | Meaning |\n|---|---|---|---|\n";
   for (const Parameter& declared : parameters) {
-    text += markdown_row({"`" + declared.name + "`", default_text(declared), declared.allowed(), declared.help});
+    text +=
+        markdown_row({"`" + declared.name + "`", default_text(declared), declared.allowed(), declared.help});
   }
   return text + source_text(about);
 }
@@ -111,12 +115,14 @@ std::string reference_markdown(const Registry& registry) {
       "# Algorithms\n\n"
       "This page is the output of `lacuna list --markdown`, which follows the declarations in the code.\n"
       "[choosing.md](choosing.md) says which method to try first.\n\n"
-      "Defaults are free of the data's units. A constant that you give, such as `tau0`, is in the data's units.\n"
+      "Defaults are free of the data's units. A constant that you give, such as `tau0`, is in the data's "
+      "units.\n"
       "RMS is the root mean square of the observed values. Modes count from 0.\n\n"
       "| Name | Takes | Stays sparse | Needs | Purpose |\n|---|---|---|---|---|\n";
   for (const Algorithm& algorithm : registry.all()) {
     text += markdown_row({fmt::format("[`{0}`](#{0})", algorithm.name), domain_text(algorithm.domain),
-                          algorithm.stays_sparse ? "yes" : "-", required_text(algorithm), algorithm.description.purpose});
+                          algorithm.stays_sparse ? "yes" : "-", required_text(algorithm),
+                          algorithm.description.purpose});
   }
   for (const Algorithm& algorithm : registry.all()) text += detail_markdown(algorithm);
   return text;

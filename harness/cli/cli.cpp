@@ -8,10 +8,12 @@
 namespace lacuna {
 
 int run_command_line(int argc, const char* const* argv, [[maybe_unused]] const Registry& registry) {
-  CLI::App app("Low-rank matrix and tensor completion: fill gaps, run experiments, judge algorithms.", "lacuna");
+  CLI::App app("Low-rank matrix and tensor completion: fill gaps, run experiments, judge algorithms.",
+               "lacuna");
   app.set_version_flag("--version", "lacuna " LACUNA_VERSION);
   app.require_subcommand(0, 1);
-  app.footer("Exit codes: 0 success, 1 a regression or a failed run, 2 bad usage or input, 3 too few trials.");
+  app.footer(
+      "Exit codes: 0 success, 1 a regression or a failed run, 2 bad usage or input, 3 too few trials.");
   const std::vector<Command> commands = {
 #define LACUNA_COMMAND(name) name##_command(app, registry),
 #include <lacuna/cli/commands.def>

@@ -12,7 +12,8 @@ Command list_command(CLI::App& app, const Registry& registry) {
   const auto name = std::make_shared<std::string>();
   parser->add_option("NAME", *name, "One algorithm, in full");
   CLI::Option* json = parser->add_flag("--json")->description("As a JSON array of objects");
-  const CLI::Option* markdown = parser->add_flag("--markdown")->description("As a reference page")->excludes(json);
+  const CLI::Option* markdown =
+      parser->add_flag("--markdown")->description("As a reference page")->excludes(json);
   parser->footer("Examples:\n  lacuna list\n  lacuna list ifhst");
   return {parser, [=, &registry] {
             ListingFormat format = ListingFormat::kText;

@@ -10,7 +10,8 @@
 namespace lacuna::test {
 namespace {
 
-Settings defaults_for(const Algorithm& algorithm, Index rank, std::optional<Index> iterations = std::nullopt) {
+Settings defaults_for(const Algorithm& algorithm, Index rank,
+                      std::optional<Index> iterations = std::nullopt) {
   Settings settings;
   if (find_parameter(algorithm.parameters, "rank") != nullptr) settings.set("rank", rank);
   if (iterations && find_parameter(algorithm.parameters, "max_iterations") != nullptr) {
@@ -20,7 +21,8 @@ Settings defaults_for(const Algorithm& algorithm, Index rank, std::optional<Inde
 }
 
 Problem easy_problem(const Algorithm& algorithm) {
-  Tensor truth = low_rank_tensor(algorithm.domain == Domain::kMatrix ? Shape{40, 36} : Shape{20, 18, 16}, 2, 1);
+  Tensor truth =
+      low_rank_tensor(algorithm.domain == Domain::kMatrix ? Shape{40, 36} : Shape{20, 18, 16}, 2, 1);
   // The simple imputers find only what rows and columns have in common.
   for (double& value : truth.values()) value += algorithm.low_rank ? 0 : 20;
   // A method for order 3 works slice by slice, so it needs more of each.
@@ -53,7 +55,8 @@ void check_repetition(const Algorithm& algorithm) {
     if (iteration.model()->shape() != problem.data.shape()) FAIL("the observer's model has another shape");
     return std::nullopt;
   };
-  const Tensor second = solve(algorithm, problem.data, settings, {.seed = 7, .observer = watcher}).model->dense();
+  const Tensor second =
+      solve(algorithm, problem.data, settings, {.seed = 7, .observer = watcher}).model->dense();
   CHECK(std::ranges::equal(first.values(), second.values()));
 }
 
@@ -90,7 +93,7 @@ void check_constant_data(const Algorithm& algorithm) {
 /// Each shape gives a finite model whose three readings agree, or is refused before any work.
 void check_shapes(const Algorithm& algorithm) {
   const std::vector<std::pair<Shape, double>> cases = {
-      {{3, 2}, 0.7},     {{90, 4}, 0.6},       {{4, 90}, 0.9},        {{3, 14, 12}, 0.5},     {{70, 4, 3}, 0.4},
+      {{3, 2}, 0.7},    {{90, 4}, 0.6},       {{4, 90}, 0.9},      {{3, 14, 12}, 0.5},     {{70, 4, 3}, 0.4},
       {{7, 1, 6}, 0.6}, {{20, 15, 10}, 0.01}, {{6, 5, 4, 3}, 0.5}, {{4, 3, 3, 2, 3}, 1.0}, {{1, 9}, 0.6}};
   for (const auto& [shape, ratio] : cases) {
     CAPTURE(shape);
@@ -111,7 +114,8 @@ void check_shapes(const Algorithm& algorithm) {
     CHECK(std::ranges::equal(assemble(estimate.model->parts())->dense().values(), dense.values()));
     const std::vector<Index> offsets = {dense.size() - 1, 0, 1, dense.size() / 2};
     const std::vector<double> values = estimate.model->at(offsets);
-    for (std::size_t k = 0; k < offsets.size(); ++k) CHECK(values[k] == Approx(dense[offsets[k]]).margin(1e-9));
+    for (std::size_t k = 0; k < offsets.size(); ++k)
+      CHECK(values[k] == Approx(dense[offsets[k]]).margin(1e-9));
   }
 }
 

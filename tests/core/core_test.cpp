@@ -36,12 +36,14 @@ TEST_CASE("observations are sorted and keep each value at its position", "[obser
   for (Index k = 1; k < 500; ++k) std::swap(offsets[k], offsets[random.below(k + 1)]);
   const Observations data(shape, offsets, std::vector<double>(offsets.begin(), offsets.end()));
   CHECK(std::ranges::equal(data.offsets(), sorted));
-  CHECK(std::ranges::equal(data.values(), sorted, [](double value, Index offset) { return value == static_cast<double>(offset); }));
+  CHECK(std::ranges::equal(data.values(), sorted,
+                           [](double value, Index offset) { return value == static_cast<double>(offset); }));
   CHECK(data.indices(1).back() == sorted.back() / 100000);
 }
 
 TEST_CASE("bad observations are refused with their place", "[observations]") {
-  CHECK_THROWS_WITH(Observations({3, 4}, {7, 2, 7}, {1, 2, 3}), contains("entry (1, 2)") && contains("twice"));
+  CHECK_THROWS_WITH(Observations({3, 4}, {7, 2, 7}, {1, 2, 3}),
+                    contains("entry (1, 2)") && contains("twice"));
   CHECK_THROWS_WITH(Observations({3, 4}, {12}, {1}), contains("outside shape 3 x 4"));
   CHECK_THROWS_WITH(Observations({3, 4}, {4}, {HUGE_VAL}), contains("entry (1, 1)") && contains("finite"));
   CHECK_THROWS_WITH(Observations({3}, {}, {}), contains("2 to 16 modes"));
@@ -94,7 +96,8 @@ TEST_CASE("parameters are checked against their declarations", "[parameters]") {
   const std::vector<Parameter> declared = {
       parameter::per_mode_rank(), parameter::max_iterations(5), parameter::tolerance(1e-3, "it"),
       parameter::choice("svd", {"sampled", "exact"}, "Which"), parameter::flag("fast", false, "Whether")};
-  const Settings settings = resolve(declared, {{"rank", "4, 5,6"}, {"max_iterations", 1e3}, {"svd", "Exact"}, {"fast", "TRUE"}});
+  const Settings settings =
+      resolve(declared, {{"rank", "4, 5,6"}, {"max_iterations", 1e3}, {"svd", "Exact"}, {"fast", "TRUE"}});
   CHECK(settings.integers("rank", 3) == std::vector<Index>{4, 5, 6});
   CHECK(settings.integer("max_iterations") == 1000);
   CHECK(settings.real("tolerance") == 1e-3);
@@ -106,7 +109,8 @@ TEST_CASE("parameters are checked against their declarations", "[parameters]") {
   CHECK_THROWS_WITH(resolve(declared, {{"rnak", 2}}), contains("did you mean 'rank'"));
   CHECK_THROWS_WITH(resolve(declared, {{"tol", 2}}), contains("did you mean 'tolerance'"));
   CHECK_THROWS_WITH(resolve(declared, {{"rank", 2.5}}), contains("2.5 must be an integer >= 1"));
-  CHECK_THROWS_WITH(resolve(declared, {{"rank", 2}, {"tolerance", "nan"}}), contains("must be a number >= 0"));
+  CHECK_THROWS_WITH(resolve(declared, {{"rank", 2}, {"tolerance", "nan"}}),
+                    contains("must be a number >= 0"));
   CHECK_THROWS_WITH(resolve(declared, {{"rank", 2}, {"svd", "full"}}), contains("one of sampled, exact"));
 }
 
@@ -129,15 +133,17 @@ TEST_CASE("each model form equals its defining sum", "[models]") {
   tucker.form = "tucker";
   tucker.arrays["core"] = identity;
   const Tensor last({2, 5, 1}, permuted(c, std::vector<Index>{1, 0}).values());
-  const ModelParts train{"train", shape, {{"core0", Tensor({1, 4, 2}, a.values())}, {"core1", middle}, {"core2", last}}};
+  const ModelParts train{
+      "train", shape, {{"core0", Tensor({1, 4, 2}, a.values())}, {"core1", middle}, {"core2", last}}};
   const ModelPtr unfolding = dense_model(Observations::from_dense(expected).unfolded(1).dense(0));
   Tensor roots = expected;
   for (double& value : roots.values()) value = std::copysign(std::sqrt(std::abs(value)), value);
 
   std::vector<Index> offsets = every_offset(shape);
   std::ranges::rotate(offsets, offsets.begin() + 17);
-  for (const ModelPtr& model : {assemble(cp), assemble(tucker), assemble(train), folded_model(unfolding, shape, 1),
-                                blend_model({{assemble(cp), 0.25}, {dense_model(roots), 0.75, 2}})}) {
+  for (const ModelPtr& model :
+       {assemble(cp), assemble(tucker), assemble(train), folded_model(unfolding, shape, 1),
+        blend_model({{assemble(cp), 0.25}, {dense_model(roots), 0.75, 2}})}) {
     CAPTURE(model->parts().form);
     CHECK(relative_error(expected, assemble(model->parts())->dense()) < 1e-14);
     CHECK(relative_error(expected, Observations(shape, offsets, model->at(offsets)).dense(0)) < 1e-14);
@@ -153,7 +159,8 @@ TEST_CASE("a matrix method takes a tensor through any unfolding", "[solve]") {
     CHECK(relative_error(data.dense(0), estimate.model->dense()) == 0);
   }
   CHECK_THROWS_WITH(solve(echo_method(Domain::kMatrix), data, {{"unfolding", 3}}), contains("from 0 to 2"));
-  CHECK_THROWS_WITH(solve(echo_method(Domain::kAnyOrder), data, {{"rank", 9}}), contains("mode 2") && contains("limit there is 8"));
+  CHECK_THROWS_WITH(solve(echo_method(Domain::kAnyOrder), data, {{"rank", 9}}),
+                    contains("mode 2") && contains("limit there is 8"));
 }
 
 TEST_CASE("a model that is not finite is a diverged result", "[solve]") {

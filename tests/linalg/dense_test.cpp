@@ -32,14 +32,17 @@ Matrix plain_product(const Matrix& a, const Matrix& b) {
 
 double gap(const Matrix& a, const Matrix& b) { return (a - b).norm() / std::max(b.norm(), 1e-300); }
 
-double orthogonality_loss(const Matrix& q) { return gap(column_gram(q), Matrix::Identity(q.cols(), q.cols())); }
+double orthogonality_loss(const Matrix& q) {
+  return gap(column_gram(q), Matrix::Identity(q.cols(), q.cols()));
+}
 
 /// Singular values that fall geometrically from 1 to `smallest`.
 Matrix graded(Index rows, Index columns, double smallest, Random& random, Vector& values) {
   const Index count = std::min(rows, columns);
   values.resize(count);
   for (Index k = 0; k < count; ++k) {
-    values[k] = std::pow(smallest, static_cast<double>(k) / static_cast<double>(std::max<Index>(count - 1, 1)));
+    values[k] =
+        std::pow(smallest, static_cast<double>(k) / static_cast<double>(std::max<Index>(count - 1, 1)));
   }
   Matrix left = thin_qr(gaussian(rows, count, random)).q;
   for (Index k = 0; k < count; ++k) left.col(k) *= values[k];
@@ -71,7 +74,8 @@ TEST_CASE("products equal the plain triple loop at any size", "[dense]") {
     CHECK(gap(column_gram(b), product_tn(b, b)) < 1e-14);
 
     Matrix framed = Matrix::Ones(m + 2, n);
-    multiply(Matrix(a.transpose()), Op::kTransposed, Matrix(b.transpose()), Op::kTransposed, framed.middleRows(1, m), 2, -3);
+    multiply(Matrix(a.transpose()), Op::kTransposed, Matrix(b.transpose()), Op::kTransposed,
+             framed.middleRows(1, m), 2, -3);
     Matrix wanted = Matrix::Ones(m + 2, n);
     wanted.middleRows(1, m) = 2 * expected - Matrix::Constant(m, n, 3);
     CHECK(gap(framed, wanted) < 1e-14);
@@ -96,7 +100,8 @@ TEST_CASE("eigenpairs satisfy their definition on hard spectra", "[dense]") {
       CAPTURE(n, a(0, 0));
       const Eigenpairs pairs = leading_eigenpairs(a, n);
       const double unit = std::max(a.cwiseAbs().maxCoeff(), 1e-300);
-      CHECK(gap(product_nt(scaled_columns(pairs.vectors, pairs.values / unit), pairs.vectors), a / unit) < 2e-14);
+      CHECK(gap(product_nt(scaled_columns(pairs.vectors, pairs.values / unit), pairs.vectors), a / unit) <
+            2e-14);
       CHECK(orthogonality_loss(pairs.vectors) < 1e-14);
       CHECK(std::is_sorted(pairs.values.data(), pairs.values.data() + n, std::greater<>()));
       CHECK(gap(leading_eigenpairs(a, (n + 1) / 2).vectors, pairs.vectors.leftCols((n + 1) / 2)) < 1e-14);
@@ -148,7 +153,8 @@ TEST_CASE("unfoldings order their columns as Kolda and Bader do", "[dense]") {
 TEST_CASE("mode kernels equal their definitions on the unfolding", "[dense]") {
   Random random(5);
   omp_set_num_threads(2);
-  const Shape shape = GENERATE(Shape{9, 20, 7}, Shape{3, 17, 1, 5}, Shape{60, 2, 3}, Shape{4, 33}, Shape{40, 35, 30});
+  const Shape shape =
+      GENERATE(Shape{9, 20, 7}, Shape{3, 17, 1, 5}, Shape{60, 2, 3}, Shape{4, 33}, Shape{40, 35, 30});
   const Tensor tensor = gaussian_tensor(shape, 6);
   BasicTensor<float> single(shape);
   flat(single) = flat(tensor).cast<float>();
@@ -159,12 +165,14 @@ TEST_CASE("mode kernels equal their definitions on the unfolding", "[dense]") {
     const Tensor image = mode_product(tensor, factor, Op::kPlain, mode);
     CHECK(relative_error(tensor, fold(unfolding, shape, mode)) == 0);
     CHECK(gap(unfold(image, mode), product(factor, unfolding)) < 1e-14);
-    CHECK(relative_error(image, mode_product(tensor, Matrix(factor.transpose()), Op::kTransposed, mode)) < 1e-14);
+    CHECK(relative_error(image, mode_product(tensor, Matrix(factor.transpose()), Op::kTransposed, mode)) <
+          1e-14);
     CHECK(gap(mode_gram(tensor, mode), product_nt(unfolding, unfolding)) < 1e-14);
     CHECK(gap(mode_gram(single, mode), product_nt(unfolding, unfolding)) < 1e-6);
     CHECK(gap(mode_inner(tensor, image, mode), product_nt(unfolding, unfold(image, mode))) < 1e-14);
     const Eigenpairs basis = mode_basis(tensor, mode, 2);
-    CHECK(gap(product(row_gram(unfolding), basis.vectors), scaled_columns(basis.vectors, basis.values)) < 1e-13);
+    CHECK(gap(product(row_gram(unfolding), basis.vectors), scaled_columns(basis.vectors, basis.values)) <
+          1e-13);
     CHECK(basis.values[0] == Approx(std::pow(thin_svd(unfolding).values[0], 2)));
   }
 }

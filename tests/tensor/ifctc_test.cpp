@@ -98,12 +98,14 @@ TEST_CASE("tracked bases follow the exact ones", "[ifctc]") {
   const Estimate tracked = solve_with("ifhht", problem.data, settings);
   settings.set("bases", "exact");
   CHECK(tracked.work.at("subspace_steps") > 20);
-  CHECK(filled_nse_db(problem, tracked) == Approx(filled_nse_db(problem, solve_with("ifhht", problem.data, settings))).margin(1));
+  CHECK(filled_nse_db(problem, tracked) ==
+        Approx(filled_nse_db(problem, solve_with("ifhht", problem.data, settings))).margin(1));
 }
 
 TEST_CASE("single precision does not limit the accuracy on noise-free data", "[ifctc]") {
   const Problem problem = sampled(low_rank_tensor({44, 40, 30}, 2, 5), 0.4, 6);
-  CHECK(filled_nse_db(problem, solve_with("ifhht", problem.data, {{"rank", 2}, {"tolerance", 1e-14}})) < -240);
+  CHECK(filled_nse_db(problem, solve_with("ifhht", problem.data, {{"rank", 2}, {"tolerance", 1e-14}})) <
+        -240);
   const Settings slow = {{"gamma", 0.9}, {"psi", 0.6}, {"tolerance", 0}, {"max_iterations", 290}};
   CHECK(filled_nse_db(problem, solve_with("ifhst", problem.data, slow)) < -240);
 }
