@@ -67,7 +67,7 @@ class ParsedFile {
     if (decoded_) bytes = *decoded_;
     if (format == Format::kMtx) return parse_mtx(bytes, options, context);
     if (format == Format::kTns) return parse_tns(bytes, options, context);
-    throw InputError("tables are not read yet");
+    return parse_table(bytes, options);
   }
 
   fs::path path_;
