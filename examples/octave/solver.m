@@ -8,16 +8,18 @@ function solver(folder)
   observed = data.observed;
   known = ~isnan(observed);
   ranks = field_or(problem, 'rank', field_or(problem, 'rank_bound', 5)) .* ones(numel(problem.shape), 1);
-  step = field_or(problem.parameters, 'step', 1);
+  step = field_or(problem.parameters, 'step', 1.5);
   tolerance = field_or(problem.parameters, 'tolerance', 1e-6);
 
+  rng(problem.seed);
+  bases = arrayfun(@(rows, rank) randn(rows, rank), problem.shape, ranks, 'UniformOutput', false);
   estimate = zeros(size(observed));
   result = struct('seconds', 0, 'stop_reason', 'iteration-limit', 'checkpoints', {{}});
   for iteration = 1:problem.max_iterations
     start = tic;
     previous = estimate;
     estimate(known) = estimate(known) + step * (observed(known) - estimate(known));
-    estimate = truncate(estimate, ranks);
+    [estimate, bases] = truncate(estimate, bases);
     converged = norm(estimate(:) - previous(:)) < tolerance * norm(estimate(:));
     result.seconds = result.seconds + toc(start);
     % Optional, and off the clock: points for the convergence curves.
@@ -39,15 +41,15 @@ function solver(folder)
   fclose(file);
 end
 
-function tensor = truncate(tensor, ranks)
-% Projects each mode on its leading singular vectors.
-  order = numel(ranks);
+function [tensor, bases] = truncate(tensor, bases)
+% Turns each mode's basis towards its leading singular vectors by one power step, and projects on it.
+  order = numel(bases);
   for k = 1:order
     modes = [k, 1:k - 1, k + 1:order];
     moved = permute(tensor, modes);
-    [basis, ~, ~] = svd(moved(:, :), 'econ');
-    basis = basis(:, 1:min(ranks(k), size(basis, 2)));
-    tensor = ipermute(reshape(basis * (basis' * moved(:, :)), size(moved)), modes);
+    unfolding = moved(:, :);
+    [bases{k}, ~] = qr(unfolding * (unfolding' * bases{k}), 0);
+    tensor = ipermute(reshape(bases{k} * (bases{k}' * unfolding), size(moved)), modes);
   end
 end
 

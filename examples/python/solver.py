@@ -12,12 +12,13 @@ from pathlib import Path
 import numpy as np
 
 
-def truncate(tensor: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    """Projects each mode on its leading singular vectors."""
-    for mode, rank in enumerate(ranks):
-        unfolding = np.moveaxis(tensor, mode, 0).reshape(tensor.shape[mode], -1)
-        basis = np.linalg.svd(unfolding, full_matrices=False)[0][:, :rank]
-        tensor = np.moveaxis(np.tensordot(basis @ basis.T, tensor, (1, mode)), 0, mode)
+def truncate(tensor: np.ndarray, bases: list[np.ndarray]) -> np.ndarray:
+    """Turns each mode's basis towards its leading singular vectors by one power step, and projects on it."""
+    for mode in range(tensor.ndim):
+        moved = np.moveaxis(tensor, mode, 0)
+        unfolding = moved.reshape(len(moved), -1)
+        basis = bases[mode] = np.linalg.qr(unfolding @ (unfolding.T @ bases[mode]))[0]
+        tensor = np.moveaxis((basis @ (basis.T @ unfolding)).reshape(moved.shape), 0, mode)
     return tensor
 
 
@@ -26,16 +27,18 @@ def main(folder: Path) -> None:
     observed = np.load(folder / "observed.npy")
     known = ~np.isnan(observed)
     ranks = np.broadcast_to(problem.get("rank", problem.get("rank_bound", 5)), observed.ndim)
-    step = problem["parameters"].get("step", 1.0)
+    step = problem["parameters"].get("step", 1.5)
     tolerance = problem["parameters"].get("tolerance", 1e-6)
 
+    random = np.random.default_rng(problem["seed"])
+    bases = [random.normal(size=size) for size in zip(observed.shape, ranks, strict=True)]
     estimate = np.zeros(observed.shape)
     seconds = 0.0
     checkpoints = []
     for iteration in range(1, problem["max_iterations"] + 1):
         start = time.perf_counter()
         previous = estimate
-        estimate = truncate(estimate + step * np.where(known, observed - estimate, 0), ranks)
+        estimate = truncate(estimate + step * np.where(known, observed - estimate, 0), bases)
         converged = np.linalg.norm(estimate - previous) < tolerance * np.linalg.norm(estimate)
         seconds += time.perf_counter() - start
         # Optional, and off the clock: points for the convergence curves.

@@ -104,20 +104,19 @@ struct CommandCode::Mentions {
     const std::string with_dot = std::string(kPunctuation) + ".";
     add_pieces(text, kPunctuation, files);
     // MATLAB finds a file by its function's name, with no import.
-    if (matlab) add_pieces(text, with_dot + "-", modules);
-    if (matlab) folders.insert("private");
+    if (matlab) add_pieces(text, with_dot + "-", functions);
+    if (matlab) imports.insert("private");
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);) {
       const auto holds = [&](const char* word) { return line.find(word) != std::string::npos; };
       if (holds("import ") || holds("addpath") || holds("sys.path") || holds("include("))
-        add_pieces(line, with_dot, folders);
+        add_pieces(line, with_dot, imports);
     }
-    modules.insert(folders.begin(), folders.end());
   }
 
   Words files;
-  Words modules;
-  Words folders;
+  Words functions;
+  Words imports;  ///< Modules or folders.
 };
 
 CommandCode::CommandCode(const std::string& command, const fs::path& directory) {
@@ -128,9 +127,8 @@ CommandCode::CommandCode(const std::string& command, const fs::path& directory) 
   for (const std::string& word : words) {
     add_file(directory / word);
     // As in `python3 -m package.module`.
-    if (!is_file(directory / word)) mentions.folders.insert(module_name(word));
+    if (!is_file(directory / word)) mentions.imports.insert(module_name(word));
   }
-  mentions.modules = mentions.folders;
   add_mentioned(directory, mentions);
 }
 
@@ -159,8 +157,8 @@ void CommandCode::add_mentioned(const fs::path& folder, const Mentions& mentions
   std::error_code unreadable;
   for (const fs::path& entry : fs::directory_iterator(folder.empty() ? "." : folder, unreadable)) {
     const std::string name = entry.filename();
-    if (mentions.folders.contains(name)) add_sources_under(entry);
-    const bool named = mentions.files.contains(name) || mentions.modules.contains(module_name(name));
+    if (mentions.imports.contains(name)) add_sources_under(entry);
+    const bool named = mentions.files.contains(name) || mentions.imports.contains(module_name(name)) || (entry.extension() != ".py" && mentions.functions.contains(module_name(name)));
     if (named && !name.starts_with('.') && is_source(entry)) add_file(entry);
   }
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
+#include <lacuna/records/parser.hpp>
 #include <lacuna/run/execute.hpp>
 #include <lacuna/run/workers.hpp>
 #include <lacuna/support/machine.hpp>
@@ -22,12 +23,15 @@ struct SharedInstance {
   std::optional<Instance> instance;
 };
 
-std::string failure_text(const Trial& trial) {
+/// Takes the stored record, whose text is valid UTF-8 whatever the solver printed.
+std::string failure_text(const std::string& record) {
   constexpr std::size_t kShown = 600;
-  const std::string& printed = trial.standard_error;
+  const Trial trial = RecordParser().parse(record).value();
+  std::string printed = trial.standard_error;
+  if (printed.size() > kShown) printed.erase(0, printed.find_first_of(" \n", printed.size() - kShown));
   std::string text = fmt::format("{}: {} failed on '{}', trial {}: {}", trial.experiment, trial.label,
                                  trial.problem, trial.trial, trial.note);
-  if (!printed.empty()) text += "\n" + printed.substr(printed.size() - std::min(printed.size(), kShown));
+  if (!printed.empty()) text += "\n" + printed;
   return text;
 }
 
@@ -116,16 +120,16 @@ class WorkerPool {
           make_instance(experiment.scenarios[slot.scenario].problem, experiment.seed, slot.trial);
     }
     const Trial trial = execute_trial(context_, slot, *shared->instance);
-    std::string line = record_line(trial);
+    const std::string line = record_line(trial);
 
     lock.lock();
     if (stopping_) return;
-    store_.add(slot, std::move(line));
+    store_.add(slot, line);
     ++done_;
     weight_done_ += weight_of(context_.schedule, slot);
     constexpr Index kFailuresShown = 5;
     if (trial.status == Status::kFailed && ++failures_ <= kFailuresShown)
-      notices_.push_back(failure_text(trial));
+      notices_.push_back(failure_text(line));
   }
 
   const std::vector<Slot>& slots_;

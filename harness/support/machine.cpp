@@ -2,6 +2,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <lacuna/support/machine.hpp>
 
@@ -10,14 +11,17 @@ namespace lacuna {
 std::string machine_description() {
   utsname system{};
   ::uname(&system);
-  std::string model = system.machine;
+  std::string name = system.machine;
+  // Virtual machines give several generations of processor one name.
+  std::string numbers;
   std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);) {
-    if (!line.starts_with("model name")) continue;
-    model = line.substr(line.find(": ") + 2);
-    break;
+  for (std::string line; std::getline(info, line) && !line.empty();) {
+    const std::string key = line.substr(0, line.find('\t'));
+    const std::string value = line.substr(std::min(line.find(':') + 2, line.size()));
+    if (key == "model name") name = value;
+    if (key == "cpu family" || key == "model" || key == "CPU part") numbers += (numbers.empty() ? " model " : "/") + value;
   }
-  return model + ", " + std::to_string(::sysconf(_SC_NPROCESSORS_ONLN)) + " cores";
+  return name + numbers + ", " + std::to_string(::sysconf(_SC_NPROCESSORS_ONLN)) + " cores";
 }
 
 double machine_memory() {
