@@ -29,7 +29,8 @@ struct Entrant {
   Index problems = 0;
   double error_ratio = 1;  ///< The geometric mean of its showings'.
   double seconds = 0;      ///< The mean, with tuning.
-  /// Places in Contest::clocks.
+  double seconds_to_target = 0;  ///< The median.
+ /// Places in Contest::clocks.
   std::set<std::size_t> clocks;
 };
 

@@ -70,7 +70,7 @@ Chapter make_chapter(Results results, std::vector<Results>& others, const std::s
   for (const analysis::Source& source : results.sources) chapter.trials += source.trials;
 
   const fs::path folder = chapter.joint || options.always_write_files ? options.files / name : fs::path();
-  const std::string& command = chapter.joint ? options.command : chapter.verdict_command;
+  const std::string& command = folder.empty() ? chapter.verdict_command : options.command;
   const Exhibits exhibits(specs, results, !folder.empty());
   chapter.figures = illustrate(exhibits.figures, folder, command);
   add_stored_figures(chapter, results, specs);

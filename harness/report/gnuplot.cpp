@@ -124,21 +124,15 @@ class ScriptWriter {
         1 - (box.top + box.height) / layout_.height, 1 - box.top / layout_.height);
   }
 
-  [[nodiscard]] std::string tick_commands(std::string_view axis, const Scale& scale, bool named,
-                                          bool labelled) const {
+  [[nodiscard]] std::string tick_commands(std::string_view axis, const Scale& scale, bool numbered = true) const {
     std::vector<std::string> ticks;
-    for (const Tick& tick : scale.ticks) {
-      ticks.push_back(
-          fmt::format("{} {}", gnuplot_text(labelled ? replaced(tick.text, "%", "%%") : ""), tick.place));
-    }
+    for (const Tick& tick : scale.ticks) ticks.push_back(fmt::format("'{}' {}", numbered ? tick.text : "", tick.place));
     if (ticks.empty()) return fmt::format("unset {}tics\n", axis);
     // Draws the numbers as near to their ticks in each format.
     const double nearer = format_ == "svg" ? 0.5 : 0.25;
-    return fmt::format("set {}tics out nomirror scale 0.5 offset {},{} {} ({})\n", axis,
-                       axis == "x"   ? 0
-                       : axis == "y" ? nearer
-                                     : -nearer,
-                       axis == "x" ? 2 * nearer - 0.5 : 0, named ? "noenhanced" : "enhanced", join(ticks));
+    const double sideways = axis == "y" ? nearer : -nearer;
+    return fmt::format("set {}tics out nomirror scale 0.5 offset {},{} ({})\n", axis, axis == "x" ? 0 : sideways,
+                       axis == "x" ? 2 * nearer - 0.5 : 0, join(ticks));
   }
 
   void add_element(const Series& series, const std::string& data, const std::string& how) {
@@ -266,7 +260,7 @@ class ScriptWriter {
         fmt::format("set palette defined ({})\n", kViridis) + range_commands("cb", layout_.colour);
     if (!layout_.colour_bar) return;
     const Box bar = *std::exchange(layout_.colour_bar, std::nullopt);
-    script_.text += tick_commands("cb", layout_.colour, false, true);
+    script_.text += tick_commands("cb", layout_.colour);
     script_.text += fmt::format("set colorbox user origin screen {:f},{:f} size screen {:f},{:f}\n",
                                 bar.left / layout_.width, 1 - (bar.top + bar.height) / layout_.height,
                                 bar.width / layout_.width, bar.height / layout_.height);
@@ -278,10 +272,10 @@ class ScriptWriter {
     begin_plot(placed.box);
     script_.text +=
         range_commands("x", placed.x) + range_commands("y", placed.y, has_image || !panel.y.names.empty());
-    script_.text += tick_commands("x", placed.x, !panel.x.names.empty(), true);
-    script_.text += tick_commands("y", placed.y, !panel.y.names.empty(), placed.shows_y_ticks);
+    script_.text += tick_commands("x", placed.x, panel.x.names.empty());
+    script_.text += tick_commands("y", placed.y, panel.y.names.empty());
     if (placed.right)
-      script_.text += range_commands("y2", *placed.right) + tick_commands("y2", *placed.right, false, true);
+      script_.text += range_commands("y2", *placed.right) + tick_commands("y2", *placed.right);
     script_.text += "set border linewidth 0.7\n";
     if (has_image) {
       draw_image(panel);

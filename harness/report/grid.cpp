@@ -13,7 +13,7 @@ using Words = std::vector<std::string>;
 
 constexpr std::size_t kLongestUnbrokenEntry = 30;
 /// What a page holds, with a caption and notes.
-constexpr std::size_t kMostLatexRows = 42;
+constexpr std::size_t kMostLatexRows = 36;
 
 struct HeadingSpan {
   std::string text;
@@ -102,7 +102,8 @@ std::string Grid::latex() const {
       text += "\\caption{" + latex_text(title) + (page > 0 ? " (continued)" : "") + "}\\smallskip\n";
     text += "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{" + latex_head(*this);
     for (std::size_t row = page * rows.size() / pages; row < (page + 1) * rows.size() / pages; ++row) {
-      text += joined_as(rows[row], " & ", latex_entry) + " \\\\\n";
+      if (breaks.contains(row)) text += "\\addlinespace\n";
+ text += joined_as(rows[row], " & ", latex_entry) + " \\\\\n";
     }
     text += "\\bottomrule\n\\end{tabular}}\n";
     if (page + 1 == pages)

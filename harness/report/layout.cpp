@@ -36,8 +36,19 @@ Scale colour_scale(const Chart& chart) {
   return {chart.colour, values, 5};
 }
 
-PlacedPanel scaled_panel(const Panel& panel, const Box& size) {
+/// Panels of dots on a logarithmic axis share its ends, so that they can be read against each other.
+std::vector<double> shared_dots(const std::vector<Panel>& panels) {
   std::vector<double> x;
+  for (const Panel& panel : panels) {
+    for (const Series& series : panel.series) {
+      if (series.mark == Mark::kDots && panel.x.log) x.insert(x.end(), series.x.begin(), series.x.end());
+    }
+  }
+  return x;
+}
+
+/// `x` has values that the x axis must cover besides the panel's own.
+PlacedPanel scaled_panel(const Panel& panel, const Box& size, std::vector<double> x) {
   std::vector<double> y;
   std::vector<double> right;
   for (const Series& series : panel.series) {
@@ -92,7 +103,7 @@ class GridPlacer {
         columns_(column_count(chart)),
         size_(panel_size(chart, columns_)) {
     for (std::size_t p = 0; p < panels_.size(); ++p) {
-      layout.panels.push_back(scaled_panel(panels_[p], size_));
+      layout.panels.push_back(scaled_panel(panels_[p], size_, shared_dots(panels_)));
       const auto& names = panels_[p].y.names;
       layout.panels[p].shows_y_ticks = p % columns_ == 0 || names.empty() || names != panels_[p - 1].y.names;
     }
@@ -160,7 +171,21 @@ class GridPlacer {
     }
   }
 
+  /// Gnuplot would cut a name that is a tick's label at 50 bytes.
+  void add_axis_names(const Panel& panel, const PlacedPanel& placed) {
+    const Box& box = placed.box;
+    for (const Tick& tick : placed.x.ticks) {
+      if (panel.x.names.empty()) break;
+      layout_.texts.push_back({tick.text, box.left + box.width * placed.x.fraction(tick.place), box.top + box.height + 13});
+    }
+    for (const Tick& tick : placed.y.ticks) {
+      if (panel.y.names.empty() || !placed.shows_y_ticks) break;
+      layout_.texts.push_back({tick.text, box.left - 8, box.top + box.height * placed.y.fraction(tick.place), "right"});
+    }
+  }
+
   void add_texts(std::size_t p) {
+    add_axis_names(panels_[p], layout_.panels[p]);
     const Box& box = layout_.panels[p].box;
     const double centre = box.left + box.width / 2;
     const double middle = box.top + box.height / 2;
@@ -193,6 +218,16 @@ void place_colour_bar(const Chart& chart, Layout& layout) {
 
 double legend_width(const Series& series) { return kSwatchWidth + 20 + text_width(series.name); }
 
+/// Where each column starts, and where the last ends.
+std::vector<double> legend_columns(const std::vector<const Series*>& named, std::size_t columns) {
+  std::vector<double> starts(columns + 1);
+  for (std::size_t k = 0; k < named.size(); ++k) {
+    starts[k % columns + 1] = std::max(starts[k % columns + 1], legend_width(*named[k]));
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  return starts;
+}
+
 void place_legend(const Chart& chart, Layout& layout) {
   std::vector<const Series*> named;
   double widest = 0;
@@ -208,14 +243,13 @@ void place_legend(const Chart& chart, Layout& layout) {
   }
   if (named.empty()) return;
   layout.width = std::max(layout.width, widest + 2 * kPageMargin);
-  const auto fitting = std::max<std::size_t>(1, (layout.width - 2 * kPageMargin) / widest);
-  const std::size_t rows = (named.size() + fitting - 1) / fitting;
-  const std::size_t columns = (named.size() + rows - 1) / rows;
-  std::vector<double> starts(columns + 1);
-  for (std::size_t k = 0; k < named.size(); ++k) {
-    starts[k % columns + 1] = std::max(starts[k % columns + 1], legend_width(*named[k]));
-  }
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::size_t rows = 0;
+  std::vector<double> starts;
+  do {
+    ++rows;
+    starts = legend_columns(named, (named.size() + rows - 1) / rows);
+  } while (starts.back() > layout.width && rows < named.size());
+  const std::size_t columns = starts.size() - 1;
   const double left = (layout.width - starts.back()) / 2 + 8;
   for (std::size_t k = 0; k < named.size(); ++k) {
     const std::size_t row = k / columns;

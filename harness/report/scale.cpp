@@ -46,14 +46,17 @@ void lay_out_log(Scale& scale, const Axis& axis, int tick_count) {
   if (!axis.from || decades <= 0) scale.from /= margin;
   if (!axis.to || decades <= 0) scale.to *= margin;
   const bool fine = decades * 2.5 <= std::max(tick_count, 5);
-  const int stride = static_cast<int>(round_step(std::max(1.0, decades / tick_count)));
+  const double least_stride = std::max(1.0, decades / tick_count);
+  const int stride = static_cast<int>(least_stride > 4 ? round_step(least_stride) : std::ceil(least_stride));
+  const double shown = std::log10(scale.to / scale.from);
+  const std::vector<double> factors = shown < 0.75 ? std::vector<double>{1, 1.2, 1.5, 2, 3, 4, 5, 7} : std::vector<double>{1, 2, 5};
   const int last = static_cast<int>(std::ceil(std::log10(scale.to)));
   for (int power = static_cast<int>(std::floor(std::log10(scale.from))); power <= last; ++power) {
-    for (const int factor : {1, 2, 5}) {
+    for (const double factor : factors) {
       const double place = factor * std::pow(10.0, power);
       const bool inside = place >= scale.from * (1 - kTickSlack) && place <= scale.to * (1 + kTickSlack);
       if (!inside || (!fine && (factor != 1 || power % stride != 0))) continue;
-      const std::string times = factor == 1 ? "" : fmt::format("{}·", factor);
+      const std::string times = factor == 1 ? "" : fmt::format("{:g}·", factor);
       const bool plain = fine && scale.from > 1e-3 && scale.to < 1e5;
       scale.ticks.push_back({place, plain ? tick_text(place) : times + "10^{" + tick_text(power) + "}"});
     }

@@ -52,11 +52,12 @@ std::vector<Entry> leaderboard_row(const Entrant& entrant, const Contest& contes
                             {short_number(entrant.error_ratio, 2), entrant.error_ratio},
                             {std::isinf(error) ? "failed" : short_number(error), error},
                             {fmt::format("{}/{}", reached, count), reached / count},
-                            {short_number(entrant.seconds), entrant.seconds},
+                            {std::isinf(entrant.seconds_to_target) ? "never" : short_number(entrant.seconds_to_target), entrant.seconds_to_target},
+{short_number(entrant.seconds), entrant.seconds},
                             timing_text(entrant, contest),
                             entrant.label->from_truth.empty() ? "none" : listed(entrant.label->from_truth),
                             entrant.label->developed_on};
-  row[1].bold = row[2].bold = entrant.place == 1 && contest.entrants.size() > 1;
+  row[1].bold = row[2].bold = entrant.place == 1 && contest.entrants.back().place != 1;
   return row;
 }
 
@@ -121,7 +122,7 @@ Panel profile_panel(const Contest& contest, std::string title, std::string x_lab
 
 ResultTable leaderboard(const Contest& contest) {
   Grid grid{.title = "Leaderboard",
-            .headings = {"place", "method", "error / best", "median error", "on target", "seconds",
+            .headings = {"place", "method", "error / best", "median error", "on target", "seconds, to target", "seconds",
                          "timed in", "hints", "developed on"},
             .notes = leaderboard_notes(contest)};
   for (const Entrant& entrant : contest.entrants) grid.rows.push_back(leaderboard_row(entrant, contest));

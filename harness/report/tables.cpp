@@ -12,7 +12,7 @@ namespace {
 
 using namespace analysis;
 
-constexpr std::size_t kMostColumnsAcross = 16;
+constexpr std::size_t kMostColumnsAcross = 13;
 /// In columns of one number.
 constexpr std::size_t kWidthWithSpread = 2;
 
@@ -35,8 +35,22 @@ std::string measured_text(const TableSpec::Column& column, const Summary& summar
   if (std::isinf(summary.value)) return quantity.reach ? "never" : "failed";
   if (std::isnan(summary.low)) return number(summary.value);
   if (quantity.spread == Spread::kDeviation)
-    return number(summary.value) + " ± " + number(summary.high - summary.value);
+    return mean_and_deviation(summary.value, summary.high - summary.value, column.decimals);
   return fmt::format("{} [{}, {}]", number(summary.value), number(summary.low), number(summary.high));
+}
+
+/// What each column holds. The first one's statistic is stated once, for all that share it.
+std::string column_notes(const std::vector<TableSpec::Column>& columns, const std::string& trials) {
+  const std::string usual = columns.front().quantity.method(trials);
+  std::vector<std::string> notes = {usual + "."};
+  for (const TableSpec::Column& column : columns) {
+    const bool is_count = column.quantity.metric.kind() == Metric::Kind::kSuccess;
+    if (is_count && &column == &columns.front()) notes.clear();
+    notes.push_back(fmt::format("“{}”: {}.", column.title, column.quantity.description()));
+    if (!is_count && column.quantity.method(trials) != usual) notes.back() += " " + column.quantity.method(trials) + ".";
+    if (column.rule) notes.back() += " Reproduced if " + column.rule->words() + "; ✗ marks a miss.";
+  }
+  return join(notes, " ");
 }
 
 class TableMaker {
@@ -130,10 +144,11 @@ class TableMaker {
     std::vector<double> scores;
     for (std::size_t n = 0; n < labels_.size(); ++n)
       scores.push_back(column.best * value(g, n, c).measured.value);
-    const double best = summarize(scores, Statistic::kMax).value;
-    // Where all are equal, or only one ran, none stands out.
-    if (best == summarize(scores, Statistic::kMin).value) return;
-    for (std::size_t n = 0; n < labels_.size(); ++n) value(g, n, c).best = scores[n] == best;
+    // Values tie if they read the same. Where all do, or only one ran, none stands out.
+    const auto shown = [&](double score) { return short_number(score, column.decimals); };
+    const std::string best = shown(summarize(scores, Statistic::kMax).value);
+    if (best == shown(summarize(scores, Statistic::kMin).value)) return;
+    for (std::size_t n = 0; n < labels_.size(); ++n) value(g, n, c).best = shown(scores[n]) == best;
   }
 
   /// The columns that these rows and names need.
@@ -213,6 +228,7 @@ class TableMaker {
     add_headings(grid, "", list);
     grid.groups.clear();
     for (std::size_t g = 0; g < groups_.size(); ++g) {
+      if (g > 0 && names_.size() > 1) grid.breaks.insert(grid.rows.size());
       for (std::size_t n = 0; n < names_.size(); ++n) {
         if (n < labels_.size() && groups_[g].samples(names_[n]).empty()) continue;
         grid.rows.push_back(row_head(g));
@@ -226,17 +242,8 @@ class TableMaker {
   [[nodiscard]] std::vector<std::string> notes() const {
     std::vector<std::string> list;
     if (!spec_.note.empty()) list.push_back(spec_.note);
-    const std::string trials = trial_count_text(groups_, labels_);
-    std::vector<std::string> columns;
-    bool timed = false;
-    for (const TableSpec::Column& column : spec_.columns) {
-      const bool counted = column.quantity.metric.kind() == Metric::Kind::kSuccess;
-      columns.push_back(fmt::format("{}: {}.", column.title, column.quantity.description()));
-      if (!counted) columns.back() += " " + column.quantity.method(trials) + ".";
-      if (column.rule) columns.back() += " Reproduced if " + column.rule->words() + "; ✗ marks a miss.";
-      timed = timed || column.quantity.is_timed();
-    }
-    list.push_back(join(columns, " "));
+    list.push_back(column_notes(spec_.columns, trial_count_text(groups_, labels_)));
+    const bool timed = std::ranges::any_of(spec_.columns, [](const auto& column) { return column.quantity.is_timed(); });
     if (std::ranges::any_of(values_, &TableValue::best))
       list.back() += " The best on each problem is in bold.";
     for (const auto& more : {mark_notes(labels_), run_notes(labels_, timed)})

@@ -30,7 +30,7 @@ const Replacements kLatexReplacements = {
     {"_", "\\_"}, {"^", "\\textasciicircum{}"}, {"~", "\\textasciitilde{}"}, {"<", "$<$"}, {">", "$>$"},
     {"|", "$|$"}, {"[", "{[}"}, {"]", "{]}"}, {"*", "{*}"}, {"–", "--"}, {"−", "$-$"}, {"±", "$\\pm$"},
     {"×", "$\\times$"}, {"≤", "$\\le$"}, {"≥", "$\\ge$"}, {"≈", "$\\approx$"}, {"∞", "$\\infty$"},
-    {"†", "$^\\dagger$"}, {"‡", "$^\\ddagger$"}, {"§", "\\S{}"}, {"✗", "$\\otimes$"}, {"✓", "$\\surd$"},
+    {"†", "$^\\dagger$"}, {"‡", "$^\\ddagger$"}, {"§", "\\S{}"}, {"✗", "$\\times$"}, {"✓", "$\\surd$"},
     {"₀", "$_0$"}, {"₁", "$_1$"}, {"₂", "$_2$"}, {"ℓ", "$\\ell$"}, {"α", "$\\alpha$"}, {"β", "$\\beta$"},
     {"γ", "$\\gamma$"}, {"δ", "$\\delta$"}, {"ε", "$\\varepsilon$"}, {"η", "$\\eta$"}, {"θ", "$\\theta$"},
     {"κ", "$\\kappa$"}, {"λ", "$\\lambda$"}, {"μ", "$\\mu$"}, {"ν", "$\\nu$"}, {"π", "$\\pi$"}, {"ρ", "$\\rho$"},
@@ -118,6 +118,17 @@ std::string short_number(double value, int decimals) {
   }
   if (size >= 99.95 || value == std::round(value)) return fmt::format("{:.0f}", value);
   return fmt::format("{:#.3g}", value);
+}
+
+std::string mean_and_deviation(double mean, double deviation, int decimals) {
+  const std::string text = short_number(mean, decimals);
+  if (const std::size_t power = text.find('e'); power != std::string::npos) {
+    const double unit = std::pow(10.0, std::stoi(text.substr(power + 1)));
+    return fmt::format("({} ± {:.2f}){}", text.substr(0, power), deviation / unit, text.substr(power));
+  }
+  const std::size_t point = text.find('.');
+  if (point == std::string::npos) return text + " ± " + short_number(deviation, decimals);
+  return text + " ± " + short_number(deviation, static_cast<int>(text.size() - point - 1));
 }
 
 std::string published_number(double value) {

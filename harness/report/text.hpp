@@ -29,6 +29,8 @@ std::string csv_field(std::string_view text);
 
 /// Three significant digits, or `decimals` after the point. "–" for NaN.
 std::string short_number(double value, int decimals = -1);
+/// "0.148 ± 0.005" or "(1.14 ± 0.02)e-5": the deviation has the mean's last place.
+std::string mean_and_deviation(double mean, double deviation, int decimals = -1);
 /// With all the digits that a source printed.
 std::string published_number(double value);
 /// Eight digits for other programs to read. Empty for NaN.
