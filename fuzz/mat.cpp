@@ -1,0 +1,5 @@
+#include <lacuna/io/mat.hpp>
+
+#include "parse.hpp"
+
+LACUNA_FUZZ(io::screen_mat(bytes))

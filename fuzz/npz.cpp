@@ -1,0 +1,3 @@
+#include "parse.hpp"
+
+LACUNA_FUZZ(fuzz::check(io::parse_npz(bytes, "")))
