@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <lacuna/automatic/blending.hpp>
-#include <lacuna/automatic/gaps.hpp>
-#include <lacuna/automatic/ordering.hpp>
+#include <lacuna/automatic/empty_slices.hpp>
 #include <lacuna/methods.hpp>
 #include <lacuna/simple/additive.hpp>
 
@@ -16,29 +15,26 @@ std::string ranks_text(const Shape& ranks) {
   return ranks.size() == 2 ? "rank " + std::to_string(ranks[0]) : "multilinear rank " + shape_text(ranks);
 }
 
-ModelPtr accept_exact(Run& run, const RankedFit& fit) {
-  const auto count = static_cast<double>(run.data().count());
+Choice accept_exact(Run& run, const RankedFit& fit) {
   run.record_finding("rank", static_cast<double>(std::ranges::max(fit.ranks)));
-  // Generalised cross-validation.
-  run.record_finding("expected_rmse", fit.residual / (1 - fit.freedom / count));
-  run.set_note("an exact fit of " + ranks_text(fit.ranks) + ", found by " + fit.method);
-  return fit.model;
+  return {fit.model, "an exact fit of " + ranks_text(fit.ranks) + ", found by " + fit.method,
+          {{.rmse = fit.error}}};
 }
 
 /// When nothing could be scored: the additive means, or a fit that is closer with few parameters.
-ModelPtr accept_unscored(Run& run, const RankedFit& fit) {
-  const auto count = static_cast<double>(run.data().count());
+Choice accept_unscored(const Run& run, const RankedFit& fit) {
   AdditiveFit means(run.data());
   for (int sweep = 0; sweep < kFallbackSweeps; ++sweep) means.sweep();
-  const double fit_error = fit.residual / (1 - fit.freedom / count);
-  const bool closer = fit.freedom < count / 2 && fit_error < std::sqrt(means.mean_squared_residual());
-  run.record_finding("expected_rmse", closer ? fit_error : standard_deviation(run.data()));
-  run.set_note((closer ? fit.method : "mean") + ", not checked on held-out entries: " +
-               (run.stopped() ? "the search was cut short" : "none could be spared"));
-  return closer ? fit.model : means.model();
+  const std::string caveat = std::string(", not checked on held-out entries: ") +
+                             (run.stopped() ? "the search was cut short" : "none could be spared");
+  if (fit.freedom < static_cast<double>(run.data().count()) / 2 &&
+      fit.error < std::sqrt(means.mean_squared_residual())) {
+    return {fit.model, fit.method + caveat, {{.rmse = fit.error}}};
+  }
+  return {means.model(), "mean" + caveat, {{.rmse = standard_deviation(run.data())}}};
 }
 
-ModelPtr choose(Search& search) {
+Choice choose(Search& search) {
   Run& run = search.run();
   const RankedFit low_rank = search_rank(search);
   if (low_rank.exact) return accept_exact(run, low_rank);
@@ -50,7 +46,7 @@ ModelPtr choose(Search& search) {
     wiener = estimate.model;
     RankedFit fit = assess(search, "ifhws", wiener, estimate.findings.at("degrees_of_freedom"));
     if (fit.exact) return accept_exact(run, fit);
-    if (fit.residual < closest.residual) closest = std::move(fit);
+    if (fit.error < closest.error) closest = std::move(fit);
   }
   if (search.stopped()) return accept_unscored(run, closest);
   search.show(closest.model);
@@ -58,20 +54,18 @@ ModelPtr choose(Search& search) {
   return validation.folds.empty() ? accept_unscored(run, closest) : blend(search, validation);
 }
 
-/// No fit can say anything of a slice without observations, but its neighbours can.
-ModelPtr with_empty_slices_filled(const Observations& data, ModelPtr model) {
-  const auto has_empty = [](const std::vector<Index>& counts) { return std::ranges::min(counts) == 0; };
-  if (std::ranges::none_of(slice_counts(data), has_empty)) return model;
-  Tensor completed = model->dense();
-  fill_empty_slices(data, completed);
-  return dense_model(std::move(completed));
-}
-
 ModelPtr solve_auto(Run& run) {
   Search search(run);
-  ModelPtr model = choose(search);
+  Choice choice = choose(search);
+  if (search.dense()) {
+    const BridgedModel bridged = bridge_empty_slices(run.data(), choice.model, run.options().seed);
+    choice.model = bridged.model;
+    for (GapError& error : choice.errors) error.share *= 1 - bridged.share;
+    choice.errors.push_back({GapKind::kEmptySlice, bridged.share, bridged.rmse});
+  }
+  announce(run, choice);
   if (search.was_hurried()) run.stop(StopReason::kTimeLimit);
-  return search.dense() ? with_empty_slices_filled(run.data(), std::move(model)) : model;
+  return choice.model;
 }
 
 double auto_memory(const ProblemSize& size, const Settings& settings) {
@@ -103,6 +97,7 @@ Algorithm methods::automatic() {
                                    "Seconds after which to return the best estimate so far"),
            parameter::flag("blend", true, "Blend the candidates; false takes the best one alone"),
            parameter::flag("neighbours", true, "Correct the result by the residuals of nearby entries"),
+           parameter::choice("without", {"none", "ifhws", "cp", "spline", "regression"}, "A kind of candidate to leave out"),
            parameter::max_iterations(100000),
            parameter::tolerance(1e-8, "the residual of an exact fit, relative to the values' spread")},
       .check = [](const Shape& shape, const Settings& settings) { check_ranks(shape, settings); },

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <lacuna/automatic/balance.hpp>
 #include <lacuna/automatic/gaps.hpp>
+#include <limits>
 
 namespace lacuna {
 namespace {
@@ -9,6 +10,8 @@ namespace {
 constexpr double kPriorEntries = 10;
 constexpr double kMostLeverage = 0.9;
 constexpr double kWidestSpread = 1e8;
+// A spread whose logarithm exceeds this, over the strength, is put down to units: the excess goes in full.
+constexpr double kNaturalSpread = 0.75;
 constexpr int kStartingSweeps = 4;
 constexpr double kStartingPart = 0.7;
 
@@ -53,7 +56,9 @@ std::vector<Vector> SliceBalance::adapt(const Vector& residuals, const std::vect
       spreads_[mode].array() *= (part / 2 * (logs - logs.mean())).exp();
       spreads_[mode] = spreads_[mode].cwiseMax(1 / kWidestSpread).cwiseMin(kWidestSpread);
     }
-    Vector scales = spreads_[mode].array().pow(strength_);
+    const Eigen::ArrayXd sizes = spreads_[mode].array().log();
+    const double limit = strength_ > 0 ? kNaturalSpread / strength_ : std::numeric_limits<double>::max();
+    Vector scales = (sizes - (1 - strength_) * sizes.max(-limit).min(limit)).exp();
     changes.emplace_back(scales_[mode].cwiseQuotient(scales));
     scales_[mode] = std::move(scales);
   }

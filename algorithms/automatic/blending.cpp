@@ -12,9 +12,8 @@
 namespace lacuna {
 namespace {
 
-constexpr double kCautionWithBlocks = 0.02;
-// A kind of gap under this share does not count in the expected error, and is reported apart.
-constexpr double kMinorKind = 1.0 / 3;
+// Non-negative values this many are no accident.
+constexpr Index kFewestToShowSign = 50;
 // A refit that strays from the scored fit by this many times that fit's error has failed.
 constexpr double kStrayRefit = 5;
 constexpr Index kStrayProbes = 20000;
@@ -99,37 +98,40 @@ ModelPtr refitted(Search& search, const Validation& validation, const Vector& we
   return weighted(models, weights);
 }
 
-std::string three_digits(double value) {
-  const double unit = std::pow(10, std::floor(std::log10(std::max(value, 1e-300))) - 2);
-  return number_text(unit < 1 ? std::round(value / unit) / std::round(1 / unit)
-                              : std::round(value / unit) * unit);
+/// Keeps counts and the like from going negative.
+ModelPtr with_sign_of(const Observations& data, ModelPtr model) {
+  if (data.count() < kFewestToShowSign || std::ranges::min(data.values()) < 0) return model;
+  Tensor values = model->dense();
+  if (flat(values).minCoeff() >= 0) return model;
+  flat(values) = flat(values).cwiseMax(0);
+  return dense_model(std::move(values));
 }
 
-std::string percent(double share) { return std::to_string(std::lround(100 * share)) + "%"; }
+/// Weights that were fitted on the held-out entries flatter them.
+double optimism(const Vector& residuals, Index fitted) {
+  return std::sqrt(1 + 2 * static_cast<double>(fitted - 1) / static_cast<double>(residuals.size()));
+}
 
-/// Records the error of the prevailing kind of gap. Returns the end of the note.
-std::string record_errors(Run& run, const Validation& validation, const Vector& residuals, double fitted) {
-  const auto count = static_cast<double>(residuals.size());
-  // Weights that were fitted on these entries flatter them.
-  const double optimism = std::sqrt(1 + 2 * fitted / count);
-  const Eigen::ArrayXd in_block = validation.in_block();
-  const auto error_of = [&](const Eigen::ArrayXd& kind) {
-    return optimism * (kind * residuals.array()).matrix().stableNorm() / std::sqrt(kind.sum());
-  };
-  const double share = in_block.mean();
-  const bool blocks = share > 1 - kMinorKind;
-  if (share >= kMinorKind && !blocks) {
-    run.record_finding("expected_rmse", error_of(Eigen::ArrayXd::Ones(residuals.size())));
-    return "scattered entries and blocks";
+std::vector<GapError> errors_by_kind(const Validation& validation, const Vector& residuals) {
+  std::vector<GapError> errors;
+  for (const GapKind kind : {GapKind::kScattered, GapKind::kBlock}) {
+    const Eigen::ArrayXd own = kind == GapKind::kBlock ? validation.in_block() : 1 - validation.in_block();
+    if (own.sum() == 0) continue;
+    errors.push_back({kind, own.mean(), (own * residuals.array()).matrix().stableNorm() / std::sqrt(own.sum())});
   }
-  const Eigen::ArrayXd prevailing = blocks ? in_block : 1 - in_block;
-  run.record_finding("expected_rmse", error_of(prevailing));
-  const double minor = 1 - prevailing.mean();
-  if (minor < 0.02) return blocks ? "blocks" : "scattered entries";
-  const double other = error_of(1 - prevailing);
-  run.record_finding(blocks ? "expected_rmse_scattered" : "expected_rmse_in_blocks", other);
-  return std::string(blocks ? "blocks" : "scattered entries") + "; for the " + percent(minor) + " of gaps " +
-         (blocks ? "that are scattered" : "in blocks") + " expect an RMSE of " + three_digits(other);
+  return errors;
+}
+
+/// `mean` alone, if nothing beats it by more than chance would.
+Vector chosen_weights(const Search& search, const Validation& validation) {
+  const Matrix errors = error_emphasis(search.data(), validation).asDiagonal() * validation.errors();
+  Index best = 0;
+  errors.colwise().stableNorm().minCoeff(&best);
+  Vector weights = search.run().settings().flag("blend") ? validation.weights(search.data()) : Vector::Unit(errors.cols(), best);
+  const Vector residuals = errors * weights;
+  const double error = optimism(residuals, errors.cols()) * residuals.stableNorm();
+  if (validation.candidates[0].label == "mean" && errors.col(0).stableNorm() <= error) return Vector::Unit(errors.cols(), 0);
+  return weights;
 }
 
 std::string choice_text(const Validation& validation, const Vector& weights) {
@@ -140,41 +142,35 @@ std::string choice_text(const Validation& validation, const Vector& weights) {
   if (parts.size() == 1) return parts[0].second;
   std::ranges::sort(parts, std::greater<>());
   std::vector<std::string> words;
-  for (const auto& [weight, label] : parts) words.push_back(percent(weight) + " " + label);
+  for (const auto& [weight, label] : parts) words.push_back(std::to_string(std::lround(100 * weight)) + "% " + label);
   return "a blend of " + join(words);
 }
 
 }  // namespace
 
-ModelPtr blend(Search& search, const Validation& validation) {
+Choice blend(Search& search, const Validation& validation) {
   const Settings& settings = search.run().settings();
   const Matrix errors = validation.errors();
-  const Vector emphasis = error_emphasis(search.data(), validation);
-  const Matrix emphasised = emphasis.asDiagonal() * errors;
-  Index best = 0;
-  emphasised.colwise().squaredNorm().minCoeff(&best);
-  const Vector weights = settings.flag("blend")
-                             ? blend_weights(emphasised, kCautionWithBlocks * validation.block_share())
-                             : Vector::Unit(errors.cols(), best);
+  const Vector weights = chosen_weights(search, validation);
   Vector residuals = errors * weights;
-  auto fitted = static_cast<double>((weights.array() > 0).count());
+  Index fitted = (weights.array() > 0).count();
   std::string note = choice_text(validation, weights);
   ModelPtr model = refitted(search, validation, weights);
 
   if (search.dense() && settings.flag("neighbours") && !search.stopped()) {
     const Matrix corrections = held_out_corrections(validation, weights, errors.rows());
+    const Vector emphasis = error_emphasis(search.data(), validation);
     const Vector shares =
         correction_weights(emphasis.asDiagonal() * corrections, emphasis.cwiseProduct(residuals));
     if (shares.sum() > 0) {
       model = corrected(*model, search.data(), shares);
       residuals -= corrections * shares;
-      fitted += static_cast<double>((shares.array() > 0).count());
+      fitted += (shares.array() > 0).count();
       note += ", corrected by neighbouring residuals";
     }
   }
-  search.run().set_note(note + "; chosen on held-out " +
-                        record_errors(search.run(), validation, residuals, fitted));
-  return model;
+  if (search.dense()) model = with_sign_of(search.data(), std::move(model));
+  return {std::move(model), note, errors_by_kind(validation, optimism(residuals, fitted) * residuals)};
 }
 
 }  // namespace lacuna

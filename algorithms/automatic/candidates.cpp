@@ -2,6 +2,7 @@
 #include <cmath>
 #include <lacuna/automatic/candidates.hpp>
 #include <lacuna/automatic/regression.hpp>
+#include <lacuna/automatic/sampled_cp.hpp>
 #include <lacuna/automatic/spline.hpp>
 #include <lacuna/linalg/matrix.hpp>
 #include <lacuna/methods.hpp>
@@ -16,6 +17,11 @@ using Fit = std::function<ModelPtr(const Observations&)>;
 constexpr double kWienerBudgetShare = 0.25;
 constexpr double kWienerIterations = 35;
 constexpr Index kCloseIterations = 70;
+constexpr Index kMostWienerIterations = 100;
+// Under this share, methods that impute the gaps crawl, which only a small array can afford.
+constexpr double kLeastImputedRatio = 0.03;
+constexpr Index kSmallArray = 100000;
+constexpr double kSamplingBudgetShare = 0.2;
 constexpr Index kSpareRank = 2;
 constexpr double kFactorStall = 2e-3;
 // Beyond this many standard deviations, an offset hides the variation from methods that shrink.
@@ -73,41 +79,56 @@ void add_regressions(Search& search, std::vector<Candidate>& list) {
   }
 }
 
+/// Takes a large mean off first.
+Fit centred(const Observations& data, Fit fit) {
+  if (std::abs(data.mean()) < kLargeOffset * standard_deviation(data)) return fit;
+  return on_residuals([](const Observations& part) { return constant_model(part.shape(), part.mean()); }, std::move(fit));
+}
+
+/// A CP model may need several components for each one that stands clear in an unfolding.
+void add_sampled_cp(Search& search, Index clear_rank, std::vector<Candidate>& list) {
+  const Observations& data = search.data();
+  const Index slices = std::reduce(data.shape().begin(), data.shape().end());
+  const Index useful = std::min({3 * clear_rank + 4, entry_count(data.shape()) / std::ranges::max(data.shape()), 2 * data.count() / slices});
+  // The kernel is fastest when the rank and the values fill whole vector registers.
+  for (const Index rank : {31, 23, 15, 7, 3}) {
+    const double cost = sampled_cp_cost(data, rank);
+    if (rank > std::max<Index>(useful + 1, 3) || cost > kSamplingBudgetShare * search.budget()) continue;
+    list.push_back({"sampled cp", cost, centred(data, by_method(search, sampled_cp_method(), {{"rank", rank}}))});
+    return;
+  }
+}
+
 void add_shrinkers(Search& search, const Settings& limits, ModelPtr wiener, std::vector<Candidate>& list) {
   const Observations& data = search.data();
-  const double spread = standard_deviation(data);
-  const auto centred = [&](Fit fit) {
-    if (std::abs(data.mean()) < kLargeOffset * spread) return fit;
-    return on_residuals([](const Observations& part) { return constant_model(part.shape(), part.mean()); },
-                        fit);
-  };
   const auto ifhws = [&](const Settings& more) {
     return by_method(search, methods::ifhws(), with_values(limits, more));
   };
   const double step = dense_iteration_cost(data.shape(), limits.integer("max_rank"));
   const double full_step = dense_iteration_cost(data.shape(), kMaxModeLength);
   list.push_back({"ifhws", kWienerIterations * step, ifhws({}), std::move(wiener)});
-  if (std::ranges::min(data.values()) >= 0 && spread > data.mean() / 2) {
+  if (std::ranges::min(data.values()) >= 0 && standard_deviation(data) > data.mean() / 2) {
     list.push_back(
-        {"ifhws on square roots", kWienerIterations * step, on_square_roots(ifhws({{"balance", 0.5}}))});
+        {"ifhws on square roots", kWienerIterations * step, on_square_roots(ifhws({}))});
   }
   list.push_back({"close ifhws", kCloseIterations * step,
-                  centred(ifhws({{"balance", 0.0},
+                  centred(data, ifhws({{"balance", 0.0},
                                  {"gamma", 0.7},
                                  {"noise_factor", 0.1},
                                  {"max_iterations", kCloseIterations}}))});
   list.push_back({"ifhst", 30 * full_step,
-                  centred(by_method(search, methods::ifhst(), {{"max_iterations", Index{60}}}))});
-  list.push_back({"lrtc-tnn", 80 * full_step, centred(by_method(search, methods::lrtc_tnn()))});
+                  centred(data, by_method(search, methods::ifhst(), {{"max_iterations", Index{60}}}))});
+  list.push_back({"lrtc-tnn", 80 * full_step, centred(data, by_method(search, methods::lrtc_tnn(), {{"theta", 0.2}}))});
 }
 
 }  // namespace
 
 std::optional<Settings> wiener_settings(const Search& search) {
-  if (!search.dense()) return std::nullopt;
+  const Observations& data = search.data();
+  if (!search.dense() || (data.sampling_ratio() < kLeastImputedRatio && entry_count(data.shape()) > kSmallArray)) return std::nullopt;
   for (const Index rank : {200, 140, 100, 70, 50, 35, 25, 15}) {
-    const double cost = kWienerIterations * dense_iteration_cost(search.data().shape(), rank);
-    if (cost <= kWienerBudgetShare * search.budget()) return Settings{{"max_rank", rank}};
+    const double cost = kWienerIterations * dense_iteration_cost(data.shape(), rank);
+    if (cost <= kWienerBudgetShare * search.budget()) return Settings{{"max_rank", rank}, {"max_iterations", kMostWienerIterations}};
   }
   return std::nullopt;
 }
@@ -129,7 +150,10 @@ std::vector<Candidate> candidates_for(Search& search, const RankedFit& low_rank,
   list.push_back({low_rank.method, factors_cost, factors});
   if (data.order() == 2) list.push_back({"mean plus als", factors_cost, on_residuals(mean, factors)});
   if (const auto limits = wiener_settings(search)) add_shrinkers(search, *limits, std::move(wiener), list);
+  add_sampled_cp(search, std::ranges::max(low_rank.ranks), list);
   if (search.dense()) add_regressions(search, list);
+  const std::string& unwanted = search.run().settings().text("without");
+  std::erase_if(list, [&](const Candidate& candidate) { return candidate.label.find(unwanted) != std::string::npos; });
   return list;
 }
 

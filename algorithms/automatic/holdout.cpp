@@ -24,16 +24,18 @@ class Selection {
 
   [[nodiscard]] Index count() const { return count_; }
 
-  void take(Index entry, bool in_block) {
-    if (held_[entry]) return;
+  /// Returns whether it could be spared.
+  bool take(Index entry, bool in_block) {
+    if (held_[entry]) return false;
     const std::vector<Index> rows = indices_of(data_.shape(), data_.offsets()[entry]);
     for (Index mode = 0; mode < data_.order(); ++mode) {
-      if (spare_[mode][rows[mode]] == 0) return;
+      if (spare_[mode][rows[mode]] == 0) return false;
     }
     for (Index mode = 0; mode < data_.order(); ++mode) --spare_[mode][rows[mode]];
     held_[entry] = true;
     in_block_[entry] = in_block;
     ++count_;
+    return true;
   }
 
   void take(const Box& box) {
@@ -44,8 +46,8 @@ class Selection {
     }
   }
 
-  [[nodiscard]] Holdout split(double block_share) const {
-    Holdout result{data_.select(held_, false), data_.select(held_, true), {}, block_share};
+  [[nodiscard]] Holdout split() const {
+    Holdout result{data_.select(held_, false), data_.select(held_, true), {}};
     for (Index entry = 0; entry < data_.count(); ++entry) {
       if (held_[entry]) result.in_block.push_back(in_block_[entry]);
     }
@@ -95,7 +97,7 @@ void take_blocks(const Observations& data, std::vector<Shape> blocks, Index want
 
 }  // namespace
 
-Holdout hold_out(const Observations& data, double share, std::uint64_t seed) {
+Holdout hold_out(const Observations& data, double share, std::uint64_t seed, std::vector<bool>* used) {
   Random random(derive_seed(seed, "holdout"));
   const GapPattern pattern = gap_pattern(data, random);
   const double wanted = std::ceil(share * static_cast<double>(data.count()));
@@ -103,9 +105,11 @@ Holdout hold_out(const Observations& data, double share, std::uint64_t seed) {
   take_blocks(data, pattern.blocks, std::llround(wanted * pattern.block_share), random, selection);
   const auto total = static_cast<Index>(wanted);
   for (Index draw = 0; selection.count() < total && draw < kDrawsPerEntry * total; ++draw) {
-    selection.take(random.below(data.count()), false);
+    const Index entry = random.below(data.count());
+    if (used != nullptr && (*used)[entry]) continue;
+    if (selection.take(entry, false) && used != nullptr) (*used)[entry] = true;
   }
-  return selection.split(pattern.block_share);
+  return selection.split();
 }
 
 }  // namespace lacuna

@@ -13,13 +13,12 @@ struct Holdout {
   Observations held_out;
   /// For each held-out entry, whether it stands for a gap in a fibre or block, not a scattered one.
   std::vector<bool> in_block;
-  /// The share of the real gaps that lie in fibres or blocks. Wholly empty slices are not counted.
-  double block_share = 0;
 };
 
 /// Holds out about `share` of the entries in the pattern of the real gaps: scattered entries for
 /// scattered gaps, and copies of the missing fibres and blocks, moved at random, for the others.
 /// Every slice keeps at least half of its entries. Time and memory follow the number of observations.
-Holdout hold_out(const Observations& data, double share, std::uint64_t seed);
+/// With `used`, which has a flag for each entry, scattered ones are drawn among the unflagged and then flagged.
+Holdout hold_out(const Observations& data, double share, std::uint64_t seed, std::vector<bool>* used = nullptr);
 
 }  // namespace lacuna

@@ -162,7 +162,7 @@ Algorithm methods::ifhws() {
                      parameter::real(
                          "noise_factor", 1, Range::at_least(0),
                          "Factor on the measured noise variance; under 1 fits the observations more closely"),
-                     parameter::real("balance", 1, {.low = 0, .high = 1},
+                     parameter::real("balance", 0.5, {.low = 0, .high = 1},
                                      "How far slices are scaled to even out their residuals"),
                      parameter::integer("max_rank", 200, Range::at_least(1), "Most basis vectors in a mode"),
                      parameter::max_iterations(300),

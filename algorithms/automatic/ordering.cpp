@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <lacuna/automatic/gaps.hpp>
 #include <lacuna/automatic/ordering.hpp>
 #include <lacuna/linalg/matrix.hpp>
 #include <limits>
@@ -19,6 +18,8 @@ struct FibreWalk {
   double mean = 0;
   double squares = 0;  ///< About the mean.
 };
+
+}  // namespace
 
 ModeOrder order_along(const Observations& data, Index mode) {
   const ModeSplit split(data.shape(), mode);
@@ -48,52 +49,6 @@ ModeOrder order_along(const Observations& data, Index mode) {
   if (far_squares == 0) return {};
   const double roughness = near_squares / near_weight;
   return {roughness, std::clamp(1 - roughness * far_weight / far_squares, 0.0, 1 - 1e-9)};
-}
-
-/// The weight of a neighbour at distance `own` beside one at `other`, in a first-order autoregression.
-double bridge_weight(double correlation, double own, double other) {
-  return std::pow(correlation, own) * (1 - std::pow(correlation, 2 * other)) /
-         (1 - std::pow(correlation, 2 * (own + other)));
-}
-
-void fill_along(const ModeSplit& split, const std::vector<Index>& counts, double correlation,
-                Tensor& completed) {
-  std::vector<Index> filled;
-  for (Index row = 0; row < split.length; ++row) {
-    if (counts[row] > 0) filled.push_back(row);
-  }
-  const auto slice = [&](Index row) {
-    return Eigen::Map<Matrix, 0, Eigen::OuterStride<>>(completed.data() + row * split.before, split.before,
-                                                       split.after, {split.before * split.length});
-  };
-  Matrix mean = Matrix::Zero(split.before, split.after);
-  for (const Index row : filled) mean += slice(row) / static_cast<double>(filled.size());
-  constexpr double kFar = std::numeric_limits<double>::infinity();
-  for (Index row = 0; row < split.length; ++row) {
-    if (counts[row] > 0) continue;
-    const auto next = std::ranges::lower_bound(filled, row);
-    const double back = next == filled.begin() ? kFar : static_cast<double>(row - next[-1]);
-    const double ahead = next == filled.end() ? kFar : static_cast<double>(*next - row);
-    slice(row) = mean;
-    if (back < kFar) slice(row) += bridge_weight(correlation, back, ahead) * (slice(next[-1]) - mean);
-    if (ahead < kFar) slice(row) += bridge_weight(correlation, ahead, back) * (slice(*next) - mean);
-  }
-}
-
-}  // namespace
-
-std::vector<ModeOrder> mode_orders(const Observations& data) {
-  std::vector<ModeOrder> orders;
-  for (Index mode = 0; mode < data.order(); ++mode) orders.push_back(order_along(data, mode));
-  return orders;
-}
-
-void fill_empty_slices(const Observations& data, Tensor& completed) {
-  const auto counts = slice_counts(data);
-  for (Index mode = 0; mode < data.order(); ++mode) {
-    if (std::ranges::min(counts[mode]) > 0) continue;
-    fill_along(ModeSplit(data.shape(), mode), counts[mode], order_along(data, mode).correlation, completed);
-  }
 }
 
 Tensor neighbour_means(const Observations& data, Index mode, double decay, double prior) {

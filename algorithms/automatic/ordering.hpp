@@ -13,11 +13,7 @@ struct ModeOrder {
   double correlation = 0;
 };
 
-std::vector<ModeOrder> mode_orders(const Observations& data);
-
-/// Fills the slices that hold no observation from the nearest others, and from the mean of all others as
-/// far as neighbours are not alike.
-void fill_empty_slices(const Observations& data, Tensor& completed);
+ModeOrder order_along(const Observations& data, Index mode);
 
 /// At each entry, a weighted mean of the other observations in its fibre, drawn towards 0 where they are far.
 /// An observation at distance d has weight decay^d, and 0 has weight `prior`.

@@ -3,6 +3,7 @@
 #include <lacuna/automatic/gaps.hpp>
 #include <lacuna/automatic/rank_search.hpp>
 #include <lacuna/automatic/spectrum.hpp>
+#include <lacuna/automatic/spline.hpp>
 #include <lacuna/core/random.hpp>
 #include <lacuna/linalg/modes.hpp>
 #include <lacuna/matrix/rank_estimate.hpp>
@@ -21,13 +22,18 @@ constexpr Index kStageIterations = 100;
 constexpr Index kMostStages = 12;
 constexpr Index kShortMode = 10;
 constexpr Index kMostSpurious = 4;
+// A slice with this leverage has a component to itself.
+constexpr double kSpikeLeverage = 0.9;
 constexpr double kFaint = 0.3;
 constexpr Index kMostNewComponents = 140;
 // Unless the spectrum promises an exact rank, the search leaves most of the budget to the other candidates.
 constexpr double kDenseBudgetShare = 0.15;
 constexpr double kSparseBudgetShare = 0.5;
 constexpr double kMostReweightingCost = 2e9;
-constexpr double kReweightingCostPerEntryAndRank = 400;
+constexpr double kReweightingCostPerEntryAndRank = 15;
+constexpr Index kFewestReweightings = 25;
+constexpr Index kReweightingsWithBound = 80;
+constexpr Index kReweightingsAtRank = 400;
 
 double tucker_freedom(const Shape& shape, const Shape& ranks) {
   double freedom = 1;
@@ -88,8 +94,9 @@ RankedFit scored(const Search& search, RankedFit fit) {
   const std::vector<double> residuals = residuals_of(*fit.model, data);
   const double bound = std::max(kExactResidual, 10 * search.run().tolerance());
   fit.residual = flat(residuals).stableNorm() / std::sqrt(static_cast<double>(data.count()));
-  fit.exact = fit.freedom < static_cast<double>(data.count()) &&
-              fit.residual < bound * standard_deviation(data) &&
+  const double spare = 1 - fit.freedom / static_cast<double>(data.count());
+  fit.error = spare > 0 ? fit.residual / spare : Range::kInfinity;
+  fit.exact = fit.error < bound * standard_deviation(data) &&
               fits_every_slice(data, residuals, kSliceSlack * bound);
   return fit;
 }
@@ -109,11 +116,12 @@ class RankSearch {
     const Settings& settings = search_.run().settings();
     const bool given = settings.has("rank");
     if (given) {
-      fit_stage(attainable(settings.integers("rank", data_.order())));
+      fit_stage(attainable(settings.integers("rank", data_.order())), nullptr);
     } else {
       grow();
     }
     if (data_.order() == 2 && !finished()) reweight(given);
+    if (best_.exact) try_without_spikes();
     for (Index mode = 0; mode < data_.order() && best_.exact; ++mode) try_lower_rank(mode);
     return best_;
   }
@@ -123,8 +131,8 @@ class RankSearch {
     return search_.stopped() || (best_.exact && best_.residual <= finished_residual_);
   }
 
-  void fit_stage(const Shape& ranks) {
-    const Estimate estimate = fit_at_rank(search_, data_, ranks, kStageStall, best_.model);
+  void fit_stage(const Shape& ranks, ModelPtr start) {
+    const Estimate estimate = fit_at_rank(search_, data_, ranks, kStageStall, std::move(start));
     best_ = assess(search_, data_.order() == 2 ? "als" : "geomcg", estimate.model,
                    tucker_freedom(filled_, ranks));
   }
@@ -136,7 +144,7 @@ class RankSearch {
       const Shape ranks = next_ranks(distinct);
       if (!distinct) allowance -= cost_at_rank(data_, ranks);
       if (stage > 0 && (ranks == best_.ranks || allowance < 0 || search_.hurried())) return;
-      fit_stage(ranks);
+      fit_stage(ranks, best_.model);
     }
   }
 
@@ -175,12 +183,37 @@ class RankSearch {
       if (norms[rank] > kFaint * norms[rank - 1] || search_.stopped()) continue;
       Shape ranks = best_.ranks;
       ranks[mode] = std::min(ranks[mode], rank);
-      const RankedFit higher = best_;
-      fit_stage(attainable(ranks));
-      if (best_.exact && best_.residual <= std::max(2 * higher.residual, finished_residual_)) continue;
-      best_ = higher;
-      return;
+      if (!try_ranks(attainable(ranks), best_.model)) return;
     }
+  }
+
+  /// A spike in a gap costs one rank in every mode, and fits the observations as well as the truth does.
+  void try_without_spikes() {
+    TuckerParts parts = truncated_hosvd(*best_.model, best_.ranks);
+    Index spikes = 0;
+    for (Index mode = 0; mode < data_.order(); ++mode) {
+      if (2 * best_.ranks[mode] > filled_[mode]) continue;
+      Index found = 0;
+      for (auto row : parts.factors[mode].rowwise()) {
+        if (row.squaredNorm() < kSpikeLeverage) continue;
+        row.setZero();
+        ++found;
+      }
+      spikes = std::max(spikes, found);
+    }
+    if (spikes == 0 || spikes >= std::ranges::min(best_.ranks) || search_.stopped()) return;
+    Shape ranks = best_.ranks;
+    for (Index& rank : ranks) rank -= spikes;
+    try_ranks(attainable(ranks), model_of(std::move(parts)));
+  }
+
+  /// Keeps the fit at these lower ranks if it is as exact as the present one.
+  bool try_ranks(const Shape& ranks, ModelPtr start) {
+    const RankedFit higher = best_;
+    fit_stage(ranks, std::move(start));
+    if (best_.exact && best_.residual <= std::max(2 * higher.residual, finished_residual_)) return true;
+    best_ = higher;
+    return false;
   }
 
   /// Near the limit of what the observations determine, no component stands clear, and only MatrixIRLS
@@ -188,15 +221,17 @@ class RankSearch {
   void reweight(bool rank_given) {
     const Index bound =
         rank_given ? search_.run().settings().integers("rank", 2)[0] : max_identifiable_rank(data_);
-    const double cost =
-        kReweightingCostPerEntryAndRank * static_cast<double>(bound) * static_cast<double>(data_.count());
-    if (bound < 1 || bound >= std::ranges::min(filled_) || cost > kMostReweightingCost || search_.hurried())
-      return;
-    const Estimate estimate =
-        search_.fit(methods::matrix_irls(), data_, {{rank_given ? "rank" : "rank_bound", bound}});
+    const double step = kReweightingCostPerEntryAndRank * static_cast<double>(bound * data_.count());
+    const Index iterations = std::min(static_cast<Index>(kMostReweightingCost / std::max(step, 1.0)),
+                                      rank_given ? kReweightingsAtRank : kReweightingsWithBound);
+    if (bound < 1 || bound >= std::ranges::min(filled_) || iterations < kFewestReweightings || search_.hurried()) return;
+    // Smooth data are measurements, which have no exact rank to find.
+    if (!rank_given && search_.dense() && std::isfinite(spline_cost(data_))) return;
+    const Estimate estimate = search_.fit(methods::matrix_irls(), data_,
+                                          {{rank_given ? "rank" : "rank_bound", bound}, {"max_iterations", iterations}});
     const Shape ranks = truncated_hosvd(*estimate.model, data_.shape()).core.shape();
     RankedFit fit = assess(search_, "matrix-irls", estimate.model, tucker_freedom(filled_, ranks));
-    if (fit.exact && (!best_.exact || fit.residual < best_.residual)) best_ = std::move(fit);
+    if (fit.exact && (!best_.exact || fit.error < best_.error)) best_ = std::move(fit);
   }
 
   Search& search_;
@@ -240,7 +275,7 @@ double cost_at_rank(const Observations& data, const Shape& ranks) {
 RankedFit assess(const Search& search, std::string method, ModelPtr model, double freedom) {
   const Observations& data = search.data();
   const Tensor core = truncated_hosvd(*model, data.shape()).core;
-  RankedFit fit = scored(search, {std::move(method), std::move(model), core.shape(), 0, freedom});
+  RankedFit fit = scored(search, {std::move(method), std::move(model), core.shape(), 0, 0, freedom});
   if (!fit.exact) return fit;
   const double noise = fit.residual * std::sqrt(static_cast<double>(entry_count(data.shape())));
   RankedFit lean = fit;

@@ -11,10 +11,12 @@ struct RankedFit {
   Shape ranks;
   /// The root mean square of the residuals.
   double residual = 0;
+  /// The error to expect on other entries, by generalised cross-validation.
+  double error = 0;
   /// The number of parameters fitted.
   double freedom = 0;
-  /// Whether it fits every slice to five digits with fewer parameters than there are observations. Nothing
-  /// but a true low rank allows that, so such a fit needs no hold-out.
+  /// Whether that error is under 1e-5 of the values' spread, and every slice is fitted. Nothing but a true
+  /// low rank allows that, so such a fit needs no hold-out.
   bool exact = false;
 };
 

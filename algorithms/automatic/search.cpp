@@ -11,8 +11,8 @@ constexpr double kMostDenseEntries = 5e7;
 constexpr double kLeastDenseRatio = 0.03;
 // Small problems get more for each entry, since nobody waits for them.
 constexpr double kLeastBudget = 1e8;
-constexpr double kSmallBudgetPerEntry = 5e4;
-constexpr double kBaseBudget = 3e9;
+constexpr double kSmallBudgetPerEntry = 8e4;
+constexpr double kBaseBudget = 6e9;
 constexpr double kBudgetPerEntry = 2000;
 
 }  // namespace

@@ -23,7 +23,8 @@ constexpr double kRoundTolerance = 1e-3;
 /// For each mode, the weight of its differences; 0 if it is not ordered.
 std::vector<double> stiffnesses(const Observations& data) {
   std::vector<double> weights;
-  for (const ModeOrder& order : mode_orders(data)) {
+  for (Index mode = 0; mode < data.order(); ++mode) {
+ const ModeOrder order = order_along(data, mode);
     weights.push_back(order.correlation > kLeastOrderedCorrelation ? 1 / std::max(order.roughness, 1e-300)
                                                                    : 0);
   }

@@ -21,20 +21,19 @@ Vector non_negative_minimum(const Matrix& gram, const Vector& target) {
   return weights;
 }
 
-/// The number of normal errors that would tell as much as these, where a few large ones may dominate.
+}  // namespace
+
 double effective_count(const Vector& errors) {
   const Eigen::ArrayXd squares = errors.stableNormalized().array().square();
   return std::min(3 / squares.square().sum(), static_cast<double>(errors.size()));
 }
-
-}  // namespace
 
 Vector blend_weights(const Matrix& errors, double caution) {
   Index best = 0;
   const double least = errors.colwise().stableNorm().minCoeff(&best);
   if (least == 0) return Vector::Unit(errors.cols(), best);
   Matrix gram = column_gram(errors / least);
-  gram.diagonal() *= 1 + caution + 2 / effective_count(errors.col(best));
+  gram.diagonal() *= 1 + caution;
   // The minimum on the simplex is this one's, rescaled.
   Vector weights = non_negative_minimum(gram, Vector::Ones(errors.cols()));
   weights = (weights.array() < kLeastBlendWeight * weights.sum()).select(0, weights);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <lacuna/automatic/stacking.hpp>
 #include <lacuna/automatic/validation.hpp>
 #include <lacuna/core/random.hpp>
 
@@ -9,12 +10,15 @@ namespace {
 constexpr double kHeldOutShare = 0.1;
 constexpr double kMostHeldOut = 2e5;
 constexpr Index kMostFolds = 10;
-// Scattered entries enough to settle the weights. Those of one block tell little more than one does.
-constexpr double kEnoughHeldOut = 30000;
+constexpr double kEnoughEvidence = 2500;
+// The entries of one block tell little more than one does.
 constexpr double kEntriesPerBlockEntry = 10;
-// A candidate with this many times the least error is out.
-constexpr double kHopeless = 2.5;
-constexpr double kFewestToJudge = 100;
+// With this much evidence, the errors and the wish for even weights have an equal say.
+constexpr double kEvidenceOfPrior = 40;
+// Candidates without weight are dropped once there are this many folds, or this many errors.
+constexpr double kDoubtBeforeDropping = 2;
+constexpr Index kFoldsBeforeDropping = 5;
+constexpr Index kFewestToJudge = 100;
 // A slice under this share of the data's RMS is emphasised as if it had that size.
 constexpr double kSmallSlice = 0.03;
 
@@ -51,13 +55,11 @@ Fold score_fold(Search& search, const std::vector<Candidate>& candidates, Holdou
   return fold;
 }
 
-void drop_hopeless(const Observations& data, Validation& validation) {
-  const Matrix errors = error_emphasis(data, validation).asDiagonal() * validation.errors();
-  const Eigen::ArrayXd sizes = errors.colwise().stableNorm();
-  const double limit =
-      sizes.minCoeff() * kHopeless * (1 + kFewestToJudge / static_cast<double>(errors.rows()));
-  for (Index k = sizes.size() - 1; k >= 0; --k) {
-    if (sizes[k] <= limit) continue;
+void drop_unused(const Observations& data, Validation& validation) {
+  const Vector weights = validation.weights(data, kDoubtBeforeDropping);
+  // The first is the plain one that the blend must beat.
+  for (Index k = weights.size() - 1; k > 0; --k) {
+    if (weights[k] > 0) continue;
     validation.candidates.erase(validation.candidates.begin() + k);
     for (Fold& fold : validation.folds) {
       const Index later = fold.errors.cols() - 1 - k;
@@ -86,26 +88,35 @@ Eigen::ArrayXd Validation::in_block() const {
   return flat(flags);
 }
 
+double Validation::evidence(const Observations& data) const {
+  const Matrix emphasised = error_emphasis(data, *this).asDiagonal() * errors();
+  Index best = 0;
+  emphasised.colwise().stableNorm().minCoeff(&best);
+  return effective_count(emphasised.col(best)) / std::lerp(1, kEntriesPerBlockEntry, in_block().mean());
+}
+
+Vector Validation::weights(const Observations& data, double doubt) const {
+  return blend_weights(error_emphasis(data, *this).asDiagonal() * errors(), doubt * kEvidenceOfPrior / evidence(data));
+}
+
 Validation validate(Search& search, std::vector<Candidate> candidates) {
   const Observations& data = search.data();
   const double share = std::min(kHeldOutShare, kMostHeldOut / static_cast<double>(data.count()));
   Validation validation{affordable(std::move(candidates), search.budget())};
   double spent = 0;
-  double evidence = 0;
-  for (Index number = 0; number < kMostFolds && evidence < kEnoughHeldOut && !search.stopped(); ++number) {
+  std::vector<bool> used(data.count());
+  for (Index number = 0; number < kMostFolds && !search.stopped(); ++number) {
     const double cost = total_cost(validation.candidates);
-    if (number > 0 && (spent + 2 * cost > search.budget() || search.hurried())) break;
+    if (number > 0 && (spent + 2 * cost > search.budget() || search.hurried() || validation.evidence(data) > kEnoughEvidence)) break;
     Holdout split =
-        hold_out(data, share, derive_seed(search.run().options().seed, "fold " + std::to_string(number)));
+        hold_out(data, share, derive_seed(search.run().options().seed, "fold " + std::to_string(number)), &used);
     if (split.held_out.count() == 0) break;
-    evidence +=
-        static_cast<double>(split.held_out.count()) / std::lerp(1, kEntriesPerBlockEntry, split.block_share);
     spent += cost;
     Fold fold = score_fold(search, validation.candidates, std::move(split));
     if (number == 0) validation.candidates.resize(fold.models.size());
     if (fold.models.empty() || fold.models.size() < validation.candidates.size()) break;
     validation.folds.push_back(std::move(fold));
-    drop_hopeless(data, validation);
+    if (number + 1 >= kFoldsBeforeDropping || validation.errors().rows() >= kFewestToJudge) drop_unused(data, validation);
   }
   return validation;
 }

@@ -20,7 +20,10 @@ struct Validation {
   [[nodiscard]] Matrix errors() const;
   /// For each of those rows, 1 if it stands for a gap in a block and 0 for a scattered one.
   [[nodiscard]] Eigen::ArrayXd in_block() const;
-  [[nodiscard]] double block_share() const { return folds.front().split.block_share; }
+  /// How many independent normal errors they are worth.
+  [[nodiscard]] double evidence(const Observations& data) const;
+  /// The candidates' weights in a blend. The less evidence, or the more `doubt`, the more even they are.
+  [[nodiscard]] Vector weights(const Observations& data, double doubt = 1) const;
 
   std::vector<Candidate> candidates;
   /// Empty if no entry can be spared, or if the run stopped before any candidate was scored.
