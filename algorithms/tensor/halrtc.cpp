@@ -18,13 +18,14 @@ struct PenaltyVariant {
   bool filled_output = false;
 };
 
-/// The rho at which the first threshold just lets one component through in every mode.
+/// The rho whose threshold would just let one component of the complete tensor through in every mode.
+/// Zeros in the gaps lower a singular value by about the sampling ratio.
 double default_rho(const Observations& data) {
   const Tensor observed = data.dense(0);
   double least = Range::kInfinity;
   for (Index mode = 0; mode < data.order(); ++mode)
     least = std::min(least, mode_basis(observed, mode, 1).values[0]);
-  return 1 / (static_cast<double>(data.order()) * std::sqrt(least));
+  return data.sampling_ratio() / (static_cast<double>(data.order()) * std::sqrt(least));
 }
 
 /// In the gaps the multipliers sum to zero, so there the estimate is the mean of the copies, before and
@@ -116,7 +117,7 @@ ModelPtr solve_lrtc_tnn(Run& run) {
 
 Parameter rho_parameter() {
   return parameter::derived_real(
-      "rho", "1 / (order x the least spectral norm of an unfolding)", Range::above(0),
+      "rho", "sampling ratio / (order x the least spectral norm of a zero-filled unfolding)", Range::above(0),
       "First ADMM penalty, in the inverse of the data's units; it grows 5% an iteration");
 }
 
