@@ -2,12 +2,12 @@
 
 import struct
 import subprocess
-import zlib
 
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
+from images import chunk, png
 
 NUMBERS = np.arange(2 * 3 * 5).reshape(2, 3, 5) * 3 % 31
 
@@ -200,18 +200,6 @@ BANNER = "%%MatrixMarket matrix coordinate real general\n"
 )
 def test_bad_text_gets_its_place_and_cause(refusal, name, content, cause):
     assert cause in refusal(name, content)
-
-
-def chunk(kind, body):
-    return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
-
-
-def png(samples, bits, extra=b"", size=None):
-    rows, columns, channels = samples.shape
-    header = struct.pack(">IIBBBBB", *(size or (columns, rows)), bits, [0, 4, 2, 6][channels - 1], 0, 0, 0)
-    lines = b"".join(b"\0" + row.astype(f">u{bits // 8}").tobytes() for row in samples)
-    body = chunk(b"IHDR", header) + extra + chunk(b"IDAT", zlib.compress(lines)) + chunk(b"IEND", b"")
-    return b"\x89PNG\r\n\x1a\n" + body
 
 
 @pytest.mark.parametrize("bits", [8, 16])
