@@ -35,8 +35,8 @@ int attempt(const std::uint8_t* data, std::size_t size, Parse parse) {
 }  // namespace lacuna::fuzz
 
 /// Defines libFuzzer's entry point from statements that use `bytes`.
-#define LACUNA_FUZZ(...) \
+#define LACUNA_FUZZ(...)                                                              \
   extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) { \
-    using namespace lacuna; \
-    return fuzz::attempt(data, size, [](std::string_view bytes) { __VA_ARGS__; }); \
+    using namespace lacuna;                                                           \
+    return fuzz::attempt(data, size, [](std::string_view bytes) { __VA_ARGS__; });    \
   }

@@ -42,7 +42,9 @@ def main(folder: Path, program: str) -> None:
     tensor = scipy.io.matlab.MatlabObject(np.array([[(array,)]], dtype=[("data", object)]), "tensor")
     for packed in [False, True]:
         scipy.io.savemat(folder / f"mat/seed{packed:d}.mat", {"x": array, "t": tensor}, do_compression=packed)
-    subprocess.run([program, "complete", "-q", folder / "npy/seed0.npy", "-o", folder / "png/seed.png"], check=True)
+    subprocess.run(
+        [program, "complete", "-q", folder / "npy/seed0.npy", "-o", folder / "png/seed.png"], check=True
+    )
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ std::string ranks_text(const Shape& ranks) {
 
 Choice accept_exact(Run& run, const RankedFit& fit) {
   run.record_finding("rank", static_cast<double>(std::ranges::max(fit.ranks)));
-  return {fit.model, "an exact fit of " + ranks_text(fit.ranks) + ", found by " + fit.method,
+  return {fit.model,
+          "an exact fit of " + ranks_text(fit.ranks) + ", found by " + fit.method,
           {{.rmse = fit.error}}};
 }
 
@@ -97,7 +98,8 @@ Algorithm methods::automatic() {
                                    "Seconds after which to return the best estimate so far"),
            parameter::flag("blend", true, "Blend the candidates; false takes the best one alone"),
            parameter::flag("neighbours", true, "Correct the result by the residuals of nearby entries"),
-           parameter::choice("without", {"none", "ifhws", "cp", "spline", "regression"}, "A kind of candidate to leave out"),
+           parameter::choice("without", {"none", "ifhws", "cp", "spline", "regression"},
+                             "A kind of candidate to leave out"),
            parameter::max_iterations(100000),
            parameter::tolerance(1e-8, "the residual of an exact fit, relative to the values' spread")},
       .check = [](const Shape& shape, const Settings& settings) { check_ranks(shape, settings); },

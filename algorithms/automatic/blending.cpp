@@ -117,7 +117,8 @@ std::vector<GapError> errors_by_kind(const Validation& validation, const Vector&
   for (const GapKind kind : {GapKind::kScattered, GapKind::kBlock}) {
     const Eigen::ArrayXd own = kind == GapKind::kBlock ? validation.in_block() : 1 - validation.in_block();
     if (own.sum() == 0) continue;
-    errors.push_back({kind, own.mean(), (own * residuals.array()).matrix().stableNorm() / std::sqrt(own.sum())});
+    errors.push_back(
+        {kind, own.mean(), (own * residuals.array()).matrix().stableNorm() / std::sqrt(own.sum())});
   }
   return errors;
 }
@@ -127,10 +128,12 @@ Vector chosen_weights(const Search& search, const Validation& validation) {
   const Matrix errors = error_emphasis(search.data(), validation).asDiagonal() * validation.errors();
   Index best = 0;
   errors.colwise().stableNorm().minCoeff(&best);
-  Vector weights = search.run().settings().flag("blend") ? validation.weights(search.data()) : Vector::Unit(errors.cols(), best);
+  Vector weights = search.run().settings().flag("blend") ? validation.weights(search.data())
+                                                         : Vector::Unit(errors.cols(), best);
   const Vector residuals = errors * weights;
   const double error = optimism(residuals, errors.cols()) * residuals.stableNorm();
-  if (validation.candidates[0].label == "mean" && errors.col(0).stableNorm() <= error) return Vector::Unit(errors.cols(), 0);
+  if (validation.candidates[0].label == "mean" && errors.col(0).stableNorm() <= error)
+    return Vector::Unit(errors.cols(), 0);
   return weights;
 }
 
@@ -142,7 +145,8 @@ std::string choice_text(const Validation& validation, const Vector& weights) {
   if (parts.size() == 1) return parts[0].second;
   std::ranges::sort(parts, std::greater<>());
   std::vector<std::string> words;
-  for (const auto& [weight, label] : parts) words.push_back(std::to_string(std::lround(100 * weight)) + "% " + label);
+  for (const auto& [weight, label] : parts)
+    words.push_back(std::to_string(std::lround(100 * weight)) + "% " + label);
   return "a blend of " + join(words);
 }
 

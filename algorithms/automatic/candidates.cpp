@@ -82,19 +82,23 @@ void add_regressions(Search& search, std::vector<Candidate>& list) {
 /// Takes a large mean off first.
 Fit centred(const Observations& data, Fit fit) {
   if (std::abs(data.mean()) < kLargeOffset * standard_deviation(data)) return fit;
-  return on_residuals([](const Observations& part) { return constant_model(part.shape(), part.mean()); }, std::move(fit));
+  return on_residuals([](const Observations& part) { return constant_model(part.shape(), part.mean()); },
+                      std::move(fit));
 }
 
 /// A CP model may need several components for each one that stands clear in an unfolding.
 void add_sampled_cp(Search& search, Index clear_rank, std::vector<Candidate>& list) {
   const Observations& data = search.data();
   const Index slices = std::reduce(data.shape().begin(), data.shape().end());
-  const Index useful = std::min({3 * clear_rank + 4, entry_count(data.shape()) / std::ranges::max(data.shape()), 2 * data.count() / slices});
+  const Index useful =
+      std::min({3 * clear_rank + 4, entry_count(data.shape()) / std::ranges::max(data.shape()),
+                2 * data.count() / slices});
   // The kernel is fastest when the rank and the values fill whole vector registers.
   for (const Index rank : {31, 23, 15, 7, 3}) {
     const double cost = sampled_cp_cost(data, rank);
     if (rank > std::max<Index>(useful + 1, 3) || cost > kSamplingBudgetShare * search.budget()) continue;
-    list.push_back({"sampled cp", cost, centred(data, by_method(search, sampled_cp_method(), {{"rank", rank}}))});
+    list.push_back(
+        {"sampled cp", cost, centred(data, by_method(search, sampled_cp_method(), {{"rank", rank}}))});
     return;
   }
 }
@@ -108,27 +112,30 @@ void add_shrinkers(Search& search, const Settings& limits, ModelPtr wiener, std:
   const double full_step = dense_iteration_cost(data.shape(), kMaxModeLength);
   list.push_back({"ifhws", kWienerIterations * step, ifhws({}), std::move(wiener)});
   if (std::ranges::min(data.values()) >= 0 && standard_deviation(data) > data.mean() / 2) {
-    list.push_back(
-        {"ifhws on square roots", kWienerIterations * step, on_square_roots(ifhws({}))});
+    list.push_back({"ifhws on square roots", kWienerIterations * step, on_square_roots(ifhws({}))});
   }
   list.push_back({"close ifhws", kCloseIterations * step,
                   centred(data, ifhws({{"balance", 0.0},
-                                 {"gamma", 0.7},
-                                 {"noise_factor", 0.1},
-                                 {"max_iterations", kCloseIterations}}))});
+                                       {"gamma", 0.7},
+                                       {"noise_factor", 0.1},
+                                       {"max_iterations", kCloseIterations}}))});
   list.push_back({"ifhst", 30 * full_step,
                   centred(data, by_method(search, methods::ifhst(), {{"max_iterations", Index{60}}}))});
-  list.push_back({"lrtc-tnn", 80 * full_step, centred(data, by_method(search, methods::lrtc_tnn(), {{"theta", 0.2}}))});
+  list.push_back(
+      {"lrtc-tnn", 80 * full_step, centred(data, by_method(search, methods::lrtc_tnn(), {{"theta", 0.2}}))});
 }
 
 }  // namespace
 
 std::optional<Settings> wiener_settings(const Search& search) {
   const Observations& data = search.data();
-  if (!search.dense() || (data.sampling_ratio() < kLeastImputedRatio && entry_count(data.shape()) > kSmallArray)) return std::nullopt;
+  if (!search.dense() ||
+      (data.sampling_ratio() < kLeastImputedRatio && entry_count(data.shape()) > kSmallArray))
+    return std::nullopt;
   for (const Index rank : {200, 140, 100, 70, 50, 35, 25, 15}) {
     const double cost = kWienerIterations * dense_iteration_cost(data.shape(), rank);
-    if (cost <= kWienerBudgetShare * search.budget()) return Settings{{"max_rank", rank}, {"max_iterations", kMostWienerIterations}};
+    if (cost <= kWienerBudgetShare * search.budget())
+      return Settings{{"max_rank", rank}, {"max_iterations", kMostWienerIterations}};
   }
   return std::nullopt;
 }
@@ -153,7 +160,8 @@ std::vector<Candidate> candidates_for(Search& search, const RankedFit& low_rank,
   add_sampled_cp(search, std::ranges::max(low_rank.ranks), list);
   if (search.dense()) add_regressions(search, list);
   const std::string& unwanted = search.run().settings().text("without");
-  std::erase_if(list, [&](const Candidate& candidate) { return candidate.label.find(unwanted) != std::string::npos; });
+  std::erase_if(
+      list, [&](const Candidate& candidate) { return candidate.label.find(unwanted) != std::string::npos; });
   return list;
 }
 

@@ -21,7 +21,8 @@ constexpr std::array<KindNames, 3> kKindNames{{{"expected_rmse_scattered", "that
 
 std::string three_digits(double value) {
   const double unit = std::pow(10, std::floor(std::log10(std::max(value, 1e-300))) - 2);
-  return number_text(unit < 1 ? std::round(value / unit) / std::round(1 / unit) : std::round(value / unit) * unit);
+  return number_text(unit < 1 ? std::round(value / unit) / std::round(1 / unit)
+                              : std::round(value / unit) * unit);
 }
 
 bool is_minor(const GapError& error, const std::vector<GapError>& all) {

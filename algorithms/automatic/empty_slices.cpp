@@ -34,7 +34,8 @@ std::array<Matrix, kFillings> fillings(Matrix series, const Empty& empty, double
     if (!empty[row]) series.row(row) -= mean;
   }
   const Matrix bridged = bridge_rows(series, empty, correlation);
-  return {series.rowwise() + mean, bridged.rowwise() + mean, autoregress_rows(bridged, empty).rowwise() + mean};
+  return {series.rowwise() + mean, bridged.rowwise() + mean,
+          autoregress_rows(bridged, empty).rowwise() + mean};
 }
 
 /// The length of each run of empty slices.
@@ -66,7 +67,8 @@ class SliceBridge {
                           std::ssize(errors) < kEnoughRehearsedEntries;
          ++round) {
       Empty hidden = empty_;
-      for (Index taken = 0; static_cast<double>(taken) < kRehearsedShare * static_cast<double>(filled); ++runs) {
+      for (Index taken = 0; static_cast<double>(taken) < kRehearsedShare * static_cast<double>(filled);
+           ++runs) {
         const Index length = std::min(lengths[random.below(std::ssize(lengths))], (filled + 2) / 3);
         const auto first = hidden.begin() + random.below(series_.rows() - length + 1);
         taken += std::count(first, first + length, false);
@@ -122,12 +124,14 @@ BridgedModel bridge_empty_slices(const Observations& data, ModelPtr model, std::
     const Matrix errors = bridge.rehearse(random);
     const bool scored = errors.rows() > 0;
     const Vector weights = scored ? blend_weights(errors, kFillingCaution) : Vector::Unit(kFillings, 0);
-    squares += reached * (scored ? (errors * weights).cwiseAbs2().mean() : std::pow(standard_deviation(data) / data.rms(), 2));
+    squares += reached * (scored ? (errors * weights).cwiseAbs2().mean()
+                                 : std::pow(standard_deviation(data) / data.rms(), 2));
     untouched -= reached;
     completed = fold(data.rms() * bridge.filled(weights), data.shape(), mode);
   }
   data.with_values(model->at(data.offsets())).put_into(completed);
-  return {dense_model(std::move(completed)), (entries - untouched) / (entries - static_cast<double>(data.count())),
+  return {dense_model(std::move(completed)),
+          (entries - untouched) / (entries - static_cast<double>(data.count())),
           data.rms() * std::sqrt(squares / (entries - untouched))};
 }
 

@@ -18,7 +18,9 @@ struct Holdout {
 /// Holds out about `share` of the entries in the pattern of the real gaps: scattered entries for
 /// scattered gaps, and copies of the missing fibres and blocks, moved at random, for the others.
 /// Every slice keeps at least half of its entries. Time and memory follow the number of observations.
-/// With `used`, which has a flag for each entry, scattered ones are drawn among the unflagged and then flagged.
-Holdout hold_out(const Observations& data, double share, std::uint64_t seed, std::vector<bool>* used = nullptr);
+/// With `used`, which has a flag for each entry, scattered ones are drawn among the unflagged and then
+/// flagged.
+Holdout hold_out(const Observations& data, double share, std::uint64_t seed,
+                 std::vector<bool>* used = nullptr);
 
 }  // namespace lacuna

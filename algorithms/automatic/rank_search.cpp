@@ -96,8 +96,8 @@ RankedFit scored(const Search& search, RankedFit fit) {
   fit.residual = flat(residuals).stableNorm() / std::sqrt(static_cast<double>(data.count()));
   const double spare = 1 - fit.freedom / static_cast<double>(data.count());
   fit.error = spare > 0 ? fit.residual / spare : Range::kInfinity;
-  fit.exact = fit.error < bound * standard_deviation(data) &&
-              fits_every_slice(data, residuals, kSliceSlack * bound);
+  fit.exact =
+      fit.error < bound * standard_deviation(data) && fits_every_slice(data, residuals, kSliceSlack * bound);
   return fit;
 }
 
@@ -224,11 +224,14 @@ class RankSearch {
     const double step = kReweightingCostPerEntryAndRank * static_cast<double>(bound * data_.count());
     const Index iterations = std::min(static_cast<Index>(kMostReweightingCost / std::max(step, 1.0)),
                                       rank_given ? kReweightingsAtRank : kReweightingsWithBound);
-    if (bound < 1 || bound >= std::ranges::min(filled_) || iterations < kFewestReweightings || search_.hurried()) return;
+    if (bound < 1 || bound >= std::ranges::min(filled_) || iterations < kFewestReweightings ||
+        search_.hurried())
+      return;
     // Smooth data are measurements, which have no exact rank to find.
     if (!rank_given && search_.dense() && std::isfinite(spline_cost(data_))) return;
-    const Estimate estimate = search_.fit(methods::matrix_irls(), data_,
-                                          {{rank_given ? "rank" : "rank_bound", bound}, {"max_iterations", iterations}});
+    const Estimate estimate =
+        search_.fit(methods::matrix_irls(), data_,
+                    {{rank_given ? "rank" : "rank_bound", bound}, {"max_iterations", iterations}});
     const Shape ranks = truncated_hosvd(*estimate.model, data_.shape()).core.shape();
     RankedFit fit = assess(search_, "matrix-irls", estimate.model, tucker_freedom(filled_, ranks));
     if (fit.exact && (!best_.exact || fit.error < best_.error)) best_ = std::move(fit);

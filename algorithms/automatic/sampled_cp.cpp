@@ -36,8 +36,9 @@ class SlicePrior {
     const auto count = static_cast<double>(factor.cols());
     mean_ = factor.rowwise().sum() / (count + 1);
     const Matrix centred = factor.colwise() - mean_;
-    const Eigen::ArrayXd seen = centred.leftCols(steps).cwiseProduct(centred.rightCols(steps)).rowwise().sum().array() /
-                                (centred.rowwise().squaredNorm().array() + kLeastSquare);
+    const Eigen::ArrayXd seen =
+        centred.leftCols(steps).cwiseProduct(centred.rightCols(steps)).rowwise().sum().array() /
+        (centred.rowwise().squaredNorm().array() + kLeastSquare);
     memory_ = (seen - (1 - seen.square()) / (count * seen.max(kLeastSquare))).max(0);
     const Eigen::ArrayXd fresh = 1 - memory_.array().square();
 
@@ -49,7 +50,8 @@ class SlicePrior {
     auto variances = scatter.diagonal().array();
     variances += imaginary / count * (variances + (mean_.array() * (1 - memory_.array())).square());
     variances = variances.max((count + imaginary) * floor * fresh);
-    precision_ = solve_symmetric(scatter / (count + imaginary), Matrix::Identity(factor.rows(), factor.rows()));
+    precision_ =
+        solve_symmetric(scatter / (count + imaginary), Matrix::Identity(factor.rows(), factor.rows()));
     opening_ = precision_.cwiseProduct(product_nt(fresh.sqrt().matrix(), fresh.sqrt().matrix()));
     onward_ = precision_.cwiseProduct(product_nt(memory_, memory_));
   }
@@ -93,7 +95,8 @@ class CpSampler {
         precisions_(Eigen::ArrayXd::Constant(data.count(), kStartingPrecision)) {
     const double size = kStartingSize * std::pow(rank, -0.5 / static_cast<double>(data.order()));
     for (const Index length : data.shape()) {
-      SampledMode mode{data.indices(std::ssize(modes_)), {}, size * normal_columns(length), Vector::Ones(length)};
+      SampledMode mode{
+          data.indices(std::ssize(modes_)), {}, size * normal_columns(length), Vector::Ones(length)};
       mode.members.resize(length);
       for (Index k = 0; k < data.count(); ++k) mode.members[mode.indices[k]].push_back(k);
       modes_.push_back(std::move(mode));
@@ -151,7 +154,8 @@ class CpSampler {
   [[nodiscard]] bool is_large() const { return values_.size() * rank_ > 100000; }
 
   /// The Gram matrix of the weighted regressors, with the values as one more of them.
-  void sum_products(const SampledMode& mode, std::span<const Index> entries, Matrix& design, Matrix& sums) const {
+  void sum_products(const SampledMode& mode, std::span<const Index> entries, Matrix& design,
+                    Matrix& sums) const {
     sums.setZero(rank_ + 1, rank_ + 1);
     design.resize(rank_ + 1, kEntriesAtOnce);
     for (Index first = 0; first < std::ssize(entries); first += kEntriesAtOnce) {
@@ -237,7 +241,8 @@ ModelPtr solve_sampled_cp(Run& run) {
     run.report(residual, [&] { return sampler.model(); });
   }
   if (run.iteration() < kGibbsSweeps) return sampler.model();
-  return dense ? dense_model(converted<double>(sum, 1.0 / (kGibbsSweeps - kBurnIn))) : blend_model(std::move(draws));
+  return dense ? dense_model(converted<double>(sum, 1.0 / (kGibbsSweeps - kBurnIn)))
+               : blend_model(std::move(draws));
 }
 
 }  // namespace

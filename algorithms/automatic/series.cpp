@@ -60,7 +60,8 @@ Vector whitening_filter(const Vector& covariances, double count) {
 }
 
 /// Sets the `unknown` rows so that the innovations are least. `coupling` is the filter's product with itself
-/// at each lag, so the system is banded: column k of `band` holds row k of its Cholesky factor, from the diagonal leftwards.
+/// at each lag, so the system is banded: column k of `band` holds row k of its Cholesky factor, from the
+/// diagonal leftwards.
 void minimise_innovations(const Vector& coupling, const std::vector<Index>& unknown, Matrix& series) {
   const Index lags = coupling.size() - 1;
   const Index count = std::ssize(unknown);
@@ -73,15 +74,17 @@ void minimise_innovations(const Vector& coupling, const std::vector<Index>& unkn
     const Index width = widths[k] = k - (std::ranges::lower_bound(unknown, row - lags) - unknown.begin());
     auto own = band.col(k);
     for (Index back = width; back > 0; --back) {
-      const double shared = own.segment(back + 1, width - back).dot(band.col(k - back).segment(1, width - back));
+      const double shared =
+          own.segment(back + 1, width - back).dot(band.col(k - back).segment(1, width - back));
       own[back] = (coupling[row - unknown[k - back]] - shared) / band(0, k - back);
     }
     own[0] = std::sqrt(std::max(coupling[0] - own.squaredNorm(), 1e-12 * coupling[0]));
     const Index before = std::min(lags, row);
     const Index after = std::min(lags, series.rows() - 1 - row);
     for (Index j = 0; j < series.cols(); ++j) {
-      solution(j, k) = -series.col(j).segment(row - before, before).dot(coupling.segment(1, before).reverse()) -
-                       series.col(j).segment(row + 1, after).dot(coupling.segment(1, after));
+      solution(j, k) =
+          -series.col(j).segment(row - before, before).dot(coupling.segment(1, before).reverse()) -
+          series.col(j).segment(row + 1, after).dot(coupling.segment(1, after));
     }
     for (Index back = 1; back <= width; ++back) solution.col(k) -= own[back] * solution.col(k - back);
     solution.col(k) /= own[0];
@@ -111,8 +114,9 @@ Matrix bridge_rows(Matrix series, const std::vector<bool>& unknown, double corre
 
 Matrix autoregress_rows(Matrix series, const std::vector<bool>& unknown) {
   const Index known = std::ranges::count(unknown, false);
-  const double affordable = std::min(kMostLagWork / static_cast<double>(series.size()),
-                                     std::sqrt(kMostLagWork / static_cast<double>(series.rows() - known + 1)));
+  const double affordable =
+      std::min(kMostLagWork / static_cast<double>(series.size()),
+               std::sqrt(kMostLagWork / static_cast<double>(series.rows() - known + 1)));
   const Index lags = std::min({kLongestMemory, known / kRowsPerLag, static_cast<Index>(affordable)});
   const Eigen::ArrayXd sizes = series.colwise().norm().array() + 1e-100;
   // Unknown rows beyond both ends keep the ends from being drawn to zero.

@@ -24,7 +24,7 @@ constexpr double kRoundTolerance = 1e-3;
 std::vector<double> stiffnesses(const Observations& data) {
   std::vector<double> weights;
   for (Index mode = 0; mode < data.order(); ++mode) {
- const ModeOrder order = order_along(data, mode);
+    const ModeOrder order = order_along(data, mode);
     weights.push_back(order.correlation > kLeastOrderedCorrelation ? 1 / std::max(order.roughness, 1e-300)
                                                                    : 0);
   }

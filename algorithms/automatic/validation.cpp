@@ -96,7 +96,8 @@ double Validation::evidence(const Observations& data) const {
 }
 
 Vector Validation::weights(const Observations& data, double doubt) const {
-  return blend_weights(error_emphasis(data, *this).asDiagonal() * errors(), doubt * kEvidenceOfPrior / evidence(data));
+  return blend_weights(error_emphasis(data, *this).asDiagonal() * errors(),
+                       doubt * kEvidenceOfPrior / evidence(data));
 }
 
 Validation validate(Search& search, std::vector<Candidate> candidates) {
@@ -107,16 +108,19 @@ Validation validate(Search& search, std::vector<Candidate> candidates) {
   std::vector<bool> used(data.count());
   for (Index number = 0; number < kMostFolds && !search.stopped(); ++number) {
     const double cost = total_cost(validation.candidates);
-    if (number > 0 && (spent + 2 * cost > search.budget() || search.hurried() || validation.evidence(data) > kEnoughEvidence)) break;
-    Holdout split =
-        hold_out(data, share, derive_seed(search.run().options().seed, "fold " + std::to_string(number)), &used);
+    if (number > 0 && (spent + 2 * cost > search.budget() || search.hurried() ||
+                       validation.evidence(data) > kEnoughEvidence))
+      break;
+    Holdout split = hold_out(
+        data, share, derive_seed(search.run().options().seed, "fold " + std::to_string(number)), &used);
     if (split.held_out.count() == 0) break;
     spent += cost;
     Fold fold = score_fold(search, validation.candidates, std::move(split));
     if (number == 0) validation.candidates.resize(fold.models.size());
     if (fold.models.empty() || fold.models.size() < validation.candidates.size()) break;
     validation.folds.push_back(std::move(fold));
-    if (number + 1 >= kFoldsBeforeDropping || validation.errors().rows() >= kFewestToJudge) drop_unused(data, validation);
+    if (number + 1 >= kFoldsBeforeDropping || validation.errors().rows() >= kFewestToJudge)
+      drop_unused(data, validation);
   }
   return validation;
 }

@@ -81,19 +81,19 @@ void enter_problem(Contest& contest, const ProblemResults& problem) {
 void sum_up(Entrant& entrant, std::vector<const Provenance*>& clocks) {
   std::vector<double> logarithms;
   std::vector<double> seconds;
- std::vector<double> to_target;
+  std::vector<double> to_target;
   for (const Showing& showing : entrant.showings) {
     const Sample& sample = *showing.sample;
     logarithms.push_back(std::log(showing.error_ratio));
     to_target.push_back(showing.cost[static_cast<std::size_t>(Cost::kSeconds)]);
- if (!sample.failed()) seconds.push_back(sample.seconds + tuning_of(sample));
+    if (!sample.failed()) seconds.push_back(sample.seconds + tuning_of(sample));
     const auto clock = std::ranges::find_if(
         clocks, [&](const Provenance* one) { return same_clock(*one, *sample.provenance); });
     entrant.clocks.insert(clock - clocks.begin());
     if (clock == clocks.end()) clocks.push_back(sample.provenance.get());
   }
   entrant.seconds_to_target = summarize(std::move(to_target), Statistic::kMedian).value;
- entrant.error_ratio = std::exp(Moments(logarithms).mean);
+  entrant.error_ratio = std::exp(Moments(logarithms).mean);
   entrant.seconds = summarize(std::move(seconds), Statistic::kMean).value;
 }
 
@@ -103,8 +103,7 @@ void give_places(std::vector<Entrant>& entrants, bool one_clock) {
   for (const Entrant& entrant : entrants) most = std::max(most, entrant.problems);
   const auto score = [](const Entrant& entrant) { return std::round(100 * entrant.error_ratio); };
   std::ranges::stable_sort(entrants, {}, [&](const Entrant& entrant) {
-    return std::tuple(entrant.problems < most, score(entrant),
-                      one_clock ? entrant.seconds_to_target : 0);
+    return std::tuple(entrant.problems < most, score(entrant), one_clock ? entrant.seconds_to_target : 0);
   });
   for (Index k = 0; k < std::ssize(entrants) && entrants[k].problems == most; ++k) {
     entrants[k].place = k > 0 && score(entrants[k]) == score(entrants[k - 1]) ? entrants[k - 1].place : k + 1;

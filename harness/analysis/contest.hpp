@@ -27,10 +27,10 @@ struct Entrant {
   /// From 1, and shared by ties. 0 for a label that ran on fewer problems than others.
   Index place = 0;
   Index problems = 0;
-  double error_ratio = 1;  ///< The geometric mean of its showings'.
-  double seconds = 0;      ///< The mean, with tuning.
+  double error_ratio = 1;        ///< The geometric mean of its showings'.
+  double seconds = 0;            ///< The mean, with tuning.
   double seconds_to_target = 0;  ///< The median.
- /// Places in Contest::clocks.
+                                 /// Places in Contest::clocks.
   std::set<std::size_t> clocks;
 };
 

@@ -124,15 +124,17 @@ class ScriptWriter {
         1 - (box.top + box.height) / layout_.height, 1 - box.top / layout_.height);
   }
 
-  [[nodiscard]] std::string tick_commands(std::string_view axis, const Scale& scale, bool numbered = true) const {
+  [[nodiscard]] std::string tick_commands(std::string_view axis, const Scale& scale,
+                                          bool numbered = true) const {
     std::vector<std::string> ticks;
-    for (const Tick& tick : scale.ticks) ticks.push_back(fmt::format("'{}' {}", numbered ? tick.text : "", tick.place));
+    for (const Tick& tick : scale.ticks)
+      ticks.push_back(fmt::format("'{}' {}", numbered ? tick.text : "", tick.place));
     if (ticks.empty()) return fmt::format("unset {}tics\n", axis);
     // Draws the numbers as near to their ticks in each format.
     const double nearer = format_ == "svg" ? 0.5 : 0.25;
     const double sideways = axis == "y" ? nearer : -nearer;
-    return fmt::format("set {}tics out nomirror scale 0.5 offset {},{} ({})\n", axis, axis == "x" ? 0 : sideways,
-                       axis == "x" ? 2 * nearer - 0.5 : 0, join(ticks));
+    return fmt::format("set {}tics out nomirror scale 0.5 offset {},{} ({})\n", axis,
+                       axis == "x" ? 0 : sideways, axis == "x" ? 2 * nearer - 0.5 : 0, join(ticks));
   }
 
   void add_element(const Series& series, const std::string& data, const std::string& how) {

@@ -103,7 +103,7 @@ std::string Grid::latex() const {
     text += "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{" + latex_head(*this);
     for (std::size_t row = page * rows.size() / pages; row < (page + 1) * rows.size() / pages; ++row) {
       if (breaks.contains(row)) text += "\\addlinespace\n";
- text += joined_as(rows[row], " & ", latex_entry) + " \\\\\n";
+      text += joined_as(rows[row], " & ", latex_entry) + " \\\\\n";
     }
     text += "\\bottomrule\n\\end{tabular}}\n";
     if (page + 1 == pages)

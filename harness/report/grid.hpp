@@ -35,8 +35,8 @@ struct Grid {
   std::vector<std::string> headings;
   std::vector<std::vector<Entry>> rows;
   std::vector<std::string> notes;
- /// Rows that LaTeX sets off from the one before.
- std::set<std::size_t> breaks;
+  /// Rows that LaTeX sets off from the one before.
+  std::set<std::size_t> breaks;
 };
 
 /// One line of a CSV file.

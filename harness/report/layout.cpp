@@ -176,11 +176,13 @@ class GridPlacer {
     const Box& box = placed.box;
     for (const Tick& tick : placed.x.ticks) {
       if (panel.x.names.empty()) break;
-      layout_.texts.push_back({tick.text, box.left + box.width * placed.x.fraction(tick.place), box.top + box.height + 13});
+      layout_.texts.push_back(
+          {tick.text, box.left + box.width * placed.x.fraction(tick.place), box.top + box.height + 13});
     }
     for (const Tick& tick : placed.y.ticks) {
       if (panel.y.names.empty() || !placed.shows_y_ticks) break;
-      layout_.texts.push_back({tick.text, box.left - 8, box.top + box.height * placed.y.fraction(tick.place), "right"});
+      layout_.texts.push_back(
+          {tick.text, box.left - 8, box.top + box.height * placed.y.fraction(tick.place), "right"});
     }
   }
 

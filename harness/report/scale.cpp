@@ -49,7 +49,8 @@ void lay_out_log(Scale& scale, const Axis& axis, int tick_count) {
   const double least_stride = std::max(1.0, decades / tick_count);
   const int stride = static_cast<int>(least_stride > 4 ? round_step(least_stride) : std::ceil(least_stride));
   const double shown = std::log10(scale.to / scale.from);
-  const std::vector<double> factors = shown < 0.75 ? std::vector<double>{1, 1.2, 1.5, 2, 3, 4, 5, 7} : std::vector<double>{1, 2, 5};
+  const std::vector<double> factors =
+      shown < 0.75 ? std::vector<double>{1, 1.2, 1.5, 2, 3, 4, 5, 7} : std::vector<double>{1, 2, 5};
   const int last = static_cast<int>(std::ceil(std::log10(scale.to)));
   for (int power = static_cast<int>(std::floor(std::log10(scale.from))); power <= last; ++power) {
     for (const double factor : factors) {

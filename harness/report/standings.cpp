@@ -47,16 +47,18 @@ std::vector<Entry> leaderboard_row(const Entrant& entrant, const Contest& contes
       std::ranges::count_if(entrant.showings, [](const Showing& one) { return std::isfinite(one.cost[0]); });
   const double error = Quantity{}.of(samples).value;
   const double place = entrant.place > 0 ? static_cast<double>(entrant.place) : kAbsent;
-  std::vector<Entry> row = {{short_number(place), place},
-                            entrant.label->name,
-                            {short_number(entrant.error_ratio, 2), entrant.error_ratio},
-                            {std::isinf(error) ? "failed" : short_number(error), error},
-                            {fmt::format("{}/{}", reached, count), reached / count},
-                            {std::isinf(entrant.seconds_to_target) ? "never" : short_number(entrant.seconds_to_target), entrant.seconds_to_target},
-{short_number(entrant.seconds), entrant.seconds},
-                            timing_text(entrant, contest),
-                            entrant.label->from_truth.empty() ? "none" : listed(entrant.label->from_truth),
-                            entrant.label->developed_on};
+  std::vector<Entry> row = {
+      {short_number(place), place},
+      entrant.label->name,
+      {short_number(entrant.error_ratio, 2), entrant.error_ratio},
+      {std::isinf(error) ? "failed" : short_number(error), error},
+      {fmt::format("{}/{}", reached, count), reached / count},
+      {std::isinf(entrant.seconds_to_target) ? "never" : short_number(entrant.seconds_to_target),
+       entrant.seconds_to_target},
+      {short_number(entrant.seconds), entrant.seconds},
+      timing_text(entrant, contest),
+      entrant.label->from_truth.empty() ? "none" : listed(entrant.label->from_truth),
+      entrant.label->developed_on};
   row[1].bold = row[2].bold = entrant.place == 1 && contest.entrants.back().place != 1;
   return row;
 }
@@ -122,8 +124,8 @@ Panel profile_panel(const Contest& contest, std::string title, std::string x_lab
 
 ResultTable leaderboard(const Contest& contest) {
   Grid grid{.title = "Leaderboard",
-            .headings = {"place", "method", "error / best", "median error", "on target", "seconds, to target", "seconds",
-                         "timed in", "hints", "developed on"},
+            .headings = {"place", "method", "error / best", "median error", "on target", "seconds, to target",
+                         "seconds", "timed in", "hints", "developed on"},
             .notes = leaderboard_notes(contest)};
   for (const Entrant& entrant : contest.entrants) grid.rows.push_back(leaderboard_row(entrant, contest));
   if (std::ranges::all_of(grid.rows, [](const auto& row) { return row.back().text.empty(); })) {

@@ -47,7 +47,8 @@ std::string column_notes(const std::vector<TableSpec::Column>& columns, const st
     const bool is_count = column.quantity.metric.kind() == Metric::Kind::kSuccess;
     if (is_count && &column == &columns.front()) notes.clear();
     notes.push_back(fmt::format("“{}”: {}.", column.title, column.quantity.description()));
-    if (!is_count && column.quantity.method(trials) != usual) notes.back() += " " + column.quantity.method(trials) + ".";
+    if (!is_count && column.quantity.method(trials) != usual)
+      notes.back() += " " + column.quantity.method(trials) + ".";
     if (column.rule) notes.back() += " Reproduced if " + column.rule->words() + "; ✗ marks a miss.";
   }
   return join(notes, " ");
@@ -243,7 +244,8 @@ class TableMaker {
     std::vector<std::string> list;
     if (!spec_.note.empty()) list.push_back(spec_.note);
     list.push_back(column_notes(spec_.columns, trial_count_text(groups_, labels_)));
-    const bool timed = std::ranges::any_of(spec_.columns, [](const auto& column) { return column.quantity.is_timed(); });
+    const bool timed =
+        std::ranges::any_of(spec_.columns, [](const auto& column) { return column.quantity.is_timed(); });
     if (std::ranges::any_of(values_, &TableValue::best))
       list.back() += " The best on each problem is in bold.";
     for (const auto& more : {mark_notes(labels_), run_notes(labels_, timed)})

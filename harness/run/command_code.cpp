@@ -158,7 +158,8 @@ void CommandCode::add_mentioned(const fs::path& folder, const Mentions& mentions
   for (const fs::path& entry : fs::directory_iterator(folder.empty() ? "." : folder, unreadable)) {
     const std::string name = entry.filename();
     if (mentions.imports.contains(name)) add_sources_under(entry);
-    const bool named = mentions.files.contains(name) || mentions.imports.contains(module_name(name)) || (entry.extension() != ".py" && mentions.functions.contains(module_name(name)));
+    const bool named = mentions.files.contains(name) || mentions.imports.contains(module_name(name)) ||
+                       (entry.extension() != ".py" && mentions.functions.contains(module_name(name)));
     if (named && !name.starts_with('.') && is_source(entry)) add_file(entry);
   }
 }

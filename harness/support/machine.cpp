@@ -19,7 +19,8 @@ std::string machine_description() {
     const std::string key = line.substr(0, line.find('\t'));
     const std::string value = line.substr(std::min(line.find(':') + 2, line.size()));
     if (key == "model name") name = value;
-    if (key == "cpu family" || key == "model" || key == "CPU part") numbers += (numbers.empty() ? " model " : "/") + value;
+    if (key == "cpu family" || key == "model" || key == "CPU part")
+      numbers += (numbers.empty() ? " model " : "/") + value;
   }
   return name + numbers + ", " + std::to_string(::sysconf(_SC_NPROCESSORS_ONLN)) + " cores";
 }

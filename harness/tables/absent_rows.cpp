@@ -43,7 +43,8 @@ AbsentRows::AbsentRows(const TableSheet& sheet) {
 void AbsentRows::add_axis(const std::vector<std::int32_t>& indices, Index length) {
   Axis axis{.indices = &indices, .number = axes_.size(), .order = std::vector<std::int32_t>(length)};
   std::iota(axis.order.begin(), axis.order.end(), 0);
-  for (std::size_t row = 1; row < indices.size(); ++row) axis.changes += indices[row] != indices[row - 1] ? 1 : 0;
+  for (std::size_t row = 1; row < indices.size(); ++row)
+    axis.changes += indices[row] != indices[row - 1] ? 1 : 0;
   axes_.push_back(std::move(axis));
 }
 
@@ -51,7 +52,8 @@ void AbsentRows::find_order(Axis& axis, std::vector<bool>& restarts) {
   const std::vector<std::int32_t>& indices = *axis.indices;
   const std::vector<std::int32_t> rising = axis.order;
   Index most = -1;
-  for (const auto& order : {rising, std::vector(rising.rbegin(), rising.rend()), order_of_appearance(indices, std::ssize(rising))}) {
+  for (const auto& order : {rising, std::vector(rising.rbegin(), rising.rend()),
+                            order_of_appearance(indices, std::ssize(rising))}) {
     if (order.empty()) continue;
     std::vector<std::int32_t> positions = inverse_of(order);
     Index steps = 0;

@@ -4,8 +4,8 @@
 
 namespace lacuna::tables {
 
-/// The combinations of keys and times that a table does not list, each beside the row that it would follow in the
-/// table's own order.
+/// The combinations of keys and times that a table does not list, each beside the row that it would follow in
+/// the table's own order.
 class AbsentRows {
  public:
   /// Takes the index of each key, then the point in time.
@@ -29,7 +29,8 @@ class AbsentRows {
   };
 
   void add_axis(const std::vector<std::int32_t>& indices, Index length);
-  /// Rising, falling or as they appear. `restarts` flags the rows where a slower axis changes, and gains this one's.
+  /// Rising, falling or as they appear. `restarts` flags the rows where a slower axis changes, and gains this
+  /// one's.
   static void find_order(Axis& axis, std::vector<bool>& restarts);
   [[nodiscard]] Index rank_of(Index row) const;
   void visit_from(Index rank, const Visit& visit);

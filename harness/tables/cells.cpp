@@ -19,7 +19,8 @@ bool is_among(std::string_view word, std::string_view list) {
 
 /// A formula that found nothing to work on, or a logger's word for no reading.
 bool is_error_word(std::string_view text) {
-  return text.starts_with('#') && is_among(io::lowered(text), " #div/0! #value! #ref! #num! #null! #name? #na #wert! ");
+  return text.starts_with('#') &&
+         is_among(io::lowered(text), " #div/0! #value! #ref! #num! #null! #name? #na #wert! ");
 }
 
 Cell read_measure(std::string_view text, char decimal) {
@@ -62,7 +63,9 @@ Cell read_cell(std::string_view text, char decimal, const std::vector<std::strin
       return {.kind = std::isnan(*number) ? Kind::kGap : Kind::kNumber, .value = *number};
     }
   }
-  const auto same = [&](const std::string& word) { return word.size() == text.size() && io::lowered(word) == io::lowered(text); };
+  const auto same = [&](const std::string& word) {
+    return word.size() == text.size() && io::lowered(word) == io::lowered(text);
+  };
   if (std::ranges::any_of(missing, same)) return {.kind = Kind::kGap};
   if (dated || named) return {.kind = Kind::kText};
   if (!is_letter(text[0])) return looks_dated(text) ? Cell{.kind = Kind::kText} : read_measure(text, decimal);
@@ -81,20 +84,24 @@ bool looks_dated(std::string_view text) {
   if (digits == 0 || digits + 1 >= text.size()) return false;
   const char mark = text[digits];
   if (mark == '.') return text.find('.', digits + 1) <= digits + 3;
-  if (mark == ' ') return is_letter(text[digits + 1]) && text.size() > digits + 6 && io::is_digit(text.back());
+  if (mark == ' ')
+    return is_letter(text[digits + 1]) && text.size() > digits + 6 && io::is_digit(text.back());
   return mark == '-' || mark == '/' || mark == ':' || (mark == 'T' && digits == 8);
 }
 
 bool looks_complex(std::string_view text) {
   if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
-  return (text.ends_with('i') || text.ends_with('j')) && text.find_first_of("+-", 1) != std::string_view::npos &&
+  return (text.ends_with('i') || text.ends_with('j')) &&
+         text.find_first_of("+-", 1) != std::string_view::npos &&
          text.find_first_not_of("0123456789+-.,eE ") == text.size() - 1;
 }
 
 std::vector<std::string> words_of(std::string_view name) {
   std::vector<std::string> words;
   char previous = ' ';
-  const auto in_word = [](char letter) { return is_letter(letter) || io::is_digit(letter) || is_foreign(letter); };
+  const auto in_word = [](char letter) {
+    return is_letter(letter) || io::is_digit(letter) || is_foreign(letter);
+  };
   for (const char letter : name) {
     if (in_word(letter)) {
       if (!in_word(previous) || (is_lower(previous) && is_upper(letter))) words.emplace_back();
@@ -106,18 +113,21 @@ std::vector<std::string> words_of(std::string_view name) {
 }
 
 bool names_a_thing(std::string_view name) {
-  return has_name(name,
-                  " sensor station site device meter detector channel node location name label key sample subject "
-                  "patient user item country region city zip variable parameter tag ",
-                  " id code name ");
+  return has_name(
+      name,
+      " sensor station site device meter detector channel node location name label key sample subject "
+      "patient user item country region city zip variable parameter tag ",
+      " id code name ");
 }
 
 bool names_a_label(std::string_view name) {
   return name == "#" || names_a_thing(name) ||
-         has_name(name,
-                  " index idx row rownames unnamed0 no nr record year quarter month week weekday day doy hour minute "
-                  "slot step t time times datetime epoch unixtime elapsed datum zeit jahr wavelength wavenumber ",
-                  " date timestamp no nr ");
+         has_name(
+             name,
+             " index idx row rownames unnamed0 no nr record year quarter month week weekday day doy hour "
+             "minute "
+             "slot step t time times datetime epoch unixtime elapsed datum zeit jahr wavelength wavenumber ",
+             " date timestamp no nr ");
 }
 
 bool names_remarks(std::string_view name) {

@@ -12,7 +12,9 @@ namespace lacuna::tables {
 enum class Kind { kBlank, kGap, kNumber, kMeasure, kFlag, kText };
 
 struct Cell {
-  [[nodiscard]] bool has_value() const { return kind == Kind::kNumber || kind == Kind::kMeasure || kind == Kind::kFlag; }
+  [[nodiscard]] bool has_value() const {
+    return kind == Kind::kNumber || kind == Kind::kMeasure || kind == Kind::kFlag;
+  }
 
   Kind kind = Kind::kBlank;
   double value = io::kMissing;

@@ -7,7 +7,8 @@ namespace lacuna::tables {
 namespace {
 
 /// The bytes that the separator turns into numbers and gaps.
-std::size_t separator_score(std::string_view text, std::size_t start, char separator, const ReadOptions& options) {
+std::size_t separator_score(std::string_view text, std::size_t start, char separator,
+                            const ReadOptions& options) {
   constexpr std::size_t kBytes = 1 << 15;
   constexpr Index kFewestRows = 8;
   constexpr Index kMostFields = 512;
@@ -91,16 +92,20 @@ char find_decimal(const Table& table, std::size_t start, const ReadOptions& opti
         std::ranges::count(row.line(), ',') < row.width() && row.start() > start + (1 << 16)) {
       continue;
     }
-    for (Index column = 0; column < std::min(row.width(), table.width()); ++column) evidence.add(row.cell(column), column);
+    for (Index column = 0; column < std::min(row.width(), table.width()); ++column)
+      evidence.add(row.cell(column), column);
   }
-  if (evidence.points + evidence.commas > 0 || evidence.doubtful.empty()) return evidence.commas > evidence.points ? ',' : '.';
+  if (evidence.points + evidence.commas > 0 || evidence.doubtful.empty())
+    return evidence.commas > evidence.points ? ',' : '.';
   const bool point = evidence.doubtful.find('.') != std::string_view::npos;
   const bool thousands = evidence.suggests_thousands();
   if (table.separator == ',' ? point || thousands : point && !thousands) return '.';
   if (table.separator == ';' && !thousands) return ',';
-  table.fail(evidence.doubtful, evidence.doubtful_column,
-             fmt::format("the mark in {} may start the decimals or group thousands. Name the decimal mark with "
-                         "--decimal point or --decimal comma", io::excerpt(evidence.doubtful)));
+  table.fail(
+      evidence.doubtful, evidence.doubtful_column,
+      fmt::format("the mark in {} may start the decimals or group thousands. Name the decimal mark with "
+                  "--decimal point or --decimal comma",
+                  io::excerpt(evidence.doubtful)));
 }
 
 }  // namespace lacuna::tables

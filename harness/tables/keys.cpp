@@ -42,11 +42,15 @@ std::vector<double> places_on_a_scale(const std::vector<std::string_view>& field
       },
       [](std::string_view cell) {
         const std::optional<Timestamp> time = parse_iso(cell);
-        return time ? std::optional(static_cast<double>(time->local - time->offset.value_or(0))) : std::nullopt;
+        return time ? std::optional(static_cast<double>(time->local - time->offset.value_or(0)))
+                    : std::nullopt;
       },
-      [](std::string_view cell) { return place_among(cell, " monday tuesday wednesday thursday friday saturday sunday"); },
       [](std::string_view cell) {
-        return place_among(cell, " january february march april may june july august september october november december");
+        return place_among(cell, " monday tuesday wednesday thursday friday saturday sunday");
+      },
+      [](std::string_view cell) {
+        return place_among(
+            cell, " january february march april may june july august september october november december");
       }};
   for (const Scale& scale : scales) {
     std::vector<double> places;
@@ -79,14 +83,16 @@ void sort_key(Key& key, const std::vector<std::string_view>& fields, char decima
   std::iota(order.begin(), order.end(), 0);
   if (places.empty()) {
     std::vector<std::string> texts;
-    for (const std::string_view field : fields) texts.push_back(sorting_text(cell_of(field)).append(1, '\0').append(cell_of(field)));
+    for (const std::string_view field : fields)
+      texts.push_back(sorting_text(cell_of(field)).append(1, '\0').append(cell_of(field)));
     std::ranges::sort(order, [&](auto one, auto other) { return texts[one] < texts[other]; });
   } else {
     std::ranges::stable_sort(order, [&](auto one, auto other) { return places[one] < places[other]; });
   }
   std::vector<std::int32_t> sorted(fields.size());
   for (std::size_t i = 0; i < order.size(); ++i) {
-    if (i == 0 || places.empty() || places[order[i]] != places[order[i - 1]]) key.fields.push_back(fields[order[i]]);
+    if (i == 0 || places.empty() || places[order[i]] != places[order[i - 1]])
+      key.fields.push_back(fields[order[i]]);
     sorted[order[i]] = static_cast<std::int32_t>(key.length() - 1);
   }
   for (std::int32_t& index : key.indices) index = sorted[index];
@@ -99,12 +105,14 @@ std::vector<Key> read_keys(const Table& table, std::span<const Index> columns, I
   if (columns.empty()) return keys;
   const Index needed = std::ranges::max(columns) + 1;
   table.require_column(needed - 1);
-  for (const Index column : columns) keys.push_back({.column = column, .indices = std::vector<std::int32_t>(rows)});
+  for (const Index column : columns)
+    keys.push_back({.column = column, .indices = std::vector<std::int32_t>(rows)});
   std::vector<Numbering> numberings(keys.size());
   RowReader reader = table.reader();
   for (Index row = 0; row < rows; ++row) {
     reader.read_at(table.rows[row], needed);
-    for (std::size_t i = 0; i < keys.size(); ++i) keys[i].indices[row] = numberings[i].number(reader.field(columns[i]));
+    for (std::size_t i = 0; i < keys.size(); ++i)
+      keys[i].indices[row] = numberings[i].number(reader.field(columns[i]));
   }
   for (std::size_t i = 0; i < keys.size(); ++i) sort_key(keys[i], numberings[i].fields, table.decimal);
   return keys;
@@ -115,13 +123,15 @@ void check_key(const Table& table, const Key& key, double capacity) {
   for (const std::int32_t index : key.indices) ++rows[index];
   for (Index index = 0; index < key.length(); ++index) {
     const std::string_view cell = cell_of(key.fields[index]);
-    if (cell.empty()) table.fail(key.fields[index], key.column, "the key is blank; every row of a long table needs its keys");
+    if (cell.empty())
+      table.fail(key.fields[index], key.column, "the key is blank; every row of a long table needs its keys");
     if (index == 0 || io::lowered(cell) != io::lowered(cell_of(key.fields[index - 1]))) continue;
     const double both = rows[index] + rows[index - 1];
     if (both > capacity || 2 * both <= capacity) continue;
     table.fail(key.fields[index], key.column,
-               fmt::format("{} differs only in letter case from {} on line {}. Spell one key one way", io::excerpt(cell),
-                           io::excerpt(cell_of(key.fields[index - 1])), io::line_of(table.text, key.fields[index - 1].data())));
+               fmt::format("{} differs only in letter case from {} on line {}. Spell one key one way",
+                           io::excerpt(cell), io::excerpt(cell_of(key.fields[index - 1])),
+                           io::line_of(table.text, key.fields[index - 1].data())));
   }
 }
 

@@ -11,7 +11,10 @@ namespace {
 
 struct SampleRow {
   SampleRow(const RowReader& row, const ReadOptions& options)
-      : start(row.start()), next_start(row.next_start()), first(row.cell(0)), quoted(row.line().starts_with('"')) {
+      : start(row.start()),
+        next_start(row.next_start()),
+        first(row.cell(0)),
+        quoted(row.line().starts_with('"')) {
     for (const std::string_view field : row.fields()) {
       const Cell cell = read_cell_loosely(cell_of(field), options.missing);
       kinds.push_back(cell.kind);
@@ -66,12 +69,14 @@ bool are_whole(std::span<const double> numbers) {
 }
 
 bool are_years(std::span<const double> numbers) {
-  return are_whole(numbers) && std::ranges::all_of(numbers, [](double value) { return value >= 1800 && value <= 2100; });
+  return are_whole(numbers) &&
+         std::ranges::all_of(numbers, [](double value) { return value >= 1800 && value <= 2100; });
 }
 
 std::size_t last_line_start(std::string_view text) {
   for (const std::string_view line_end : {"\r\r\n", "\r\n", "\n", "\r"}) {
-    if (text.ends_with(line_end)) return text.substr(0, text.size() - line_end.size()).find_last_of("\r\n") + 1;
+    if (text.ends_with(line_end))
+      return text.substr(0, text.size() - line_end.size()).find_last_of("\r\n") + 1;
   }
   return text.find_last_of("\r\n") + 1;
 }
@@ -97,9 +102,11 @@ class Outliner {
     const bool any_numbers = std::ranges::any_of(sample_, &SampleRow::numbers);
     std::map<Index, Index> cells;
     for (const SampleRow& row : sample_) {
-      if (!any_numbers || (row.numbers > 0 && !row.first.starts_with("# "))) cells[row.width()] += row.width();
+      if (!any_numbers || (row.numbers > 0 && !row.first.starts_with("# ")))
+        cells[row.width()] += row.width();
     }
-    outline_.width = cells.empty() ? 1 : std::ranges::max_element(cells, {}, [](auto pair) { return pair.second; })->first;
+    outline_.width =
+        cells.empty() ? 1 : std::ranges::max_element(cells, {}, [](auto pair) { return pair.second; })->first;
   }
 
   /// From the later rows, which are the likeliest to be data.
@@ -114,25 +121,30 @@ class Outliner {
       Kind commonest = Kind::kBlank;
       Index most = 0;
       for (const Kind kind : {Kind::kNumber, Kind::kFlag, Kind::kMeasure, Kind::kText}) {
-        const Index count = std::ranges::count_if(rows, [&](const auto* row) { return column < row->width() && row->kinds[column] == kind; });
+        const Index count = std::ranges::count_if(
+            rows, [&](const auto* row) { return column < row->width() && row->kinds[column] == kind; });
         if (count > most) commonest = kind;
         most = std::max(most, count);
       }
       kinds_.push_back(commonest);
     }
-    dated_ = kinds_[0] == Kind::kText && 2 * std::ranges::count_if(rows, looks_dated, &SampleRow::first) >= std::ssize(rows);
+    dated_ = kinds_[0] == Kind::kText &&
+             2 * std::ranges::count_if(rows, looks_dated, &SampleRow::first) >= std::ssize(rows);
   }
 
   [[nodiscard]] bool has_worded_labels() const { return kinds_[0] == Kind::kText && !dated_; }
 
   /// Whether it starts with a number or a date, as the rows of data do.
   [[nodiscard]] bool is_keyed(const SampleRow& row) const {
-    return dated_ ? looks_dated(row.first) : kinds_[0] != Kind::kText && row.kinds[0] == kinds_[0] && !row.first.empty();
+    return dated_ ? looks_dated(row.first)
+                  : kinds_[0] != Kind::kText && row.kinds[0] == kinds_[0] && !row.first.empty();
   }
 
   /// Its cells that are words where the data have numbers or nothing.
   [[nodiscard]] Index headings_in(const SampleRow& row) const {
-    const Index shift = row.width() + 1 == outline_.width && kinds_[0] == Kind::kText && kinds_.back() != Kind::kBlank ? 1 : 0;
+    const Index shift =
+        row.width() + 1 == outline_.width && kinds_[0] == Kind::kText && kinds_.back() != Kind::kBlank ? 1
+                                                                                                       : 0;
     Index count = 0;
     for (Index column = 0; column < std::min(row.width(), outline_.width); ++column) {
       const Kind kind = row.kinds[column];
@@ -154,7 +166,8 @@ class Outliner {
     if (row.first.starts_with('#') && row.kinds[0] == Kind::kText) return true;
     const auto lead = std::ranges::find_if(row.kinds, [](Kind kind) { return kind != Kind::kBlank; });
     if (is_keyed(row) || (*lead != Kind::kText && *lead != Kind::kMeasure)) return false;
-    return row.numbers == 0 || row.width() != outline_.width || 2 * row.filled <= outline_.width || !has_worded_labels();
+    return row.numbers == 0 || row.width() != outline_.width || 2 * row.filled <= outline_.width ||
+           !has_worded_labels();
   }
 
   bool find_worded_header() {
@@ -182,7 +195,8 @@ class Outliner {
     }
     for (auto row = first; row <= last; ++row) outline_.header.push_back(row->start);
     outline_.body_start = last->next_start;
-    header_ = &*std::max_element(first, last + 1, [](const auto& one, const auto& other) { return one.width() < other.width(); });
+    header_ = &*std::max_element(
+        first, last + 1, [](const auto& one, const auto& other) { return one.width() < other.width(); });
     return true;
   }
 
@@ -191,14 +205,18 @@ class Outliner {
     const auto first = std::ranges::find_if(sample_, [&](const SampleRow& row) {
       if (!is_preamble(row)) return true;
       const bool comment = row.first.starts_with("# ");
-      return !comment && row.filled > 1 && (row.width() >= outline_.width || (row.numbers > 0 && row.filled > 2));
+      return !comment && row.filled > 1 &&
+             (row.width() >= outline_.width || (row.numbers > 0 && row.filled > 2));
     });
     if (first == sample_.end()) throw InputError("holds no numbers");
     outline_.body_start = first == sample_.begin() ? first->gap_start : first->start;
-    if (options_.header == "no" || (options_.header != "yes" && !is_numeric_header(*first, {first + 1, sample_.end()}))) return;
+    if (options_.header == "no" ||
+        (options_.header != "yes" && !is_numeric_header(*first, {first + 1, sample_.end()})))
+      return;
     outline_.header = {first->start};
     outline_.body_start = first->next_start;
-    outline_.has_corner = first->kinds[0] == Kind::kText && first->numbers + 1 == first->filled && first->numbers > 0;
+    outline_.has_corner =
+        first->kinds[0] == Kind::kText && first->numbers + 1 == first->filled && first->numbers > 0;
     header_ = &*first;
   }
 
@@ -211,12 +229,14 @@ class Outliner {
     }
     const std::vector<double> names = numbers_among(row.values);
     const bool worded = row.kinds[0] == Kind::kText;
-    if (dated_ || (row.first.empty() && kinds_[0] == Kind::kText) || (worded && names_a_label(row.first))) return true;
+    if (dated_ || (row.first.empty() && kinds_[0] == Kind::kText) || (worded && names_a_label(row.first)))
+      return true;
     if (worded && kinds_[0] == Kind::kNumber && are_whole(names) && is_ordered(names)) return true;
     return names.size() >= 2 && stands_out(row, names, below);
   }
 
-  [[nodiscard]] bool stands_out(const SampleRow& row, std::span<const double> names, std::span<const SampleRow> below) const {
+  [[nodiscard]] bool stands_out(const SampleRow& row, std::span<const double> names,
+                                std::span<const SampleRow> below) const {
     const Index skipped = std::isnan(row.values[0]) ? 1 : 0;
     std::vector<double> data;
     std::vector<double> labels;
@@ -236,23 +256,30 @@ class Outliner {
     const bool even = is_evenly_spaced(names);
     const bool whole_data = are_whole(data);
     const bool counts = names[0] == 0 && names[1] == 1 && (even || names.size() == 2);
-    const bool indexed = row.first.empty() && is_evenly_spaced(labels) && numbers_among(labels).size() == labels.size();
-    if (ordered && are_years(names) && (std::ranges::min(data) < 1700 || std::ranges::max(data) > 2200 || !whole_data)) return true;
+    const bool indexed =
+        row.first.empty() && is_evenly_spaced(labels) && numbers_among(labels).size() == labels.size();
+    if (ordered && are_years(names) &&
+        (std::ranges::min(data) < 1700 || std::ranges::max(data) > 2200 || !whole_data))
+      return true;
     if (indexed && (counts || (ordered && even_rows < rows))) return true;
     if (counts && !whole_data && (even_rows < rows || rows >= 8)) return true;
-    const bool apart = std::ranges::min(names) > std::ranges::max(data) || std::ranges::max(names) < std::ranges::min(data);
+    const bool apart =
+        std::ranges::min(names) > std::ranges::max(data) || std::ranges::max(names) < std::ranges::min(data);
     if (apart && rows >= 8 && names.size() >= 3 && are_whole(names) && !whole_data) return true;
     if (!ordered || names.size() < 4) return false;
     const bool unlike = 2 * ordered_rows < rows;
     if (unlike && (even ? apart || !whole_data : apart && names.size() >= 8)) return true;
     if (!even || !(unlike || (counts && 2 * even_rows < rows))) return false;
-    throw InputError(fmt::format("line {} rises in equal steps, unlike the rows below it, and may be a header or data. "
-                                 "Say which with --header yes or --header no", table_.line_at(row.start)));
+    throw InputError(
+        fmt::format("line {} rises in equal steps, unlike the rows below it, and may be a header or data. "
+                    "Say which with --header yes or --header no",
+                    table_.line_at(row.start)));
   }
 
   void fit_header() {
     const bool labelled = kinds_[0] == Kind::kText || sample_.back().quoted;
-    if (header_->width() + 1 == outline_.width && labelled && kinds_.back() != Kind::kBlank && !names_a_label(header_->first)) {
+    if (header_->width() + 1 == outline_.width && labelled && kinds_.back() != Kind::kBlank &&
+        !names_a_label(header_->first)) {
       outline_.unnamed = 1;
     } else {
       outline_.width = header_->width();
@@ -268,7 +295,8 @@ class Outliner {
     bool doubtful = false;
     for (std::size_t end = text.size(); end > outline_.body_start;) {
       const std::size_t start = last_line_start(text.substr(0, end));
-      if (start < outline_.body_start || std::ranges::count(text.substr(start, end - start), '"') % 2 != 0) return;
+      if (start < outline_.body_start || std::ranges::count(text.substr(start, end - start), '"') % 2 != 0)
+        return;
       reader.read_at(start);
       end = start;
       const SampleRow row(reader, options_);

@@ -10,7 +10,8 @@
 namespace lacuna::tables {
 namespace {
 
-void check_choice(const std::string& given, std::string_view option, std::string_view one, std::string_view other) {
+void check_choice(const std::string& given, std::string_view option, std::string_view one,
+                  std::string_view other) {
   if (given.empty() || given == one || given == other) return;
   throw InputError(fmt::format("{} {}: expected {} or {}", option, given, one, other));
 }
@@ -50,7 +51,8 @@ std::string lines_of(const TableSheet& sheet, Index offset) {
   const Index sensor = offset / sheet.column_stride % std::ssize(sheet.roles.data);
   std::vector<std::string> lines;
   for (Index row = 0; row < sheet.table.height() && lines.size() < 2; ++row) {
-    if (sheet.offset(row, sensor) == offset) lines.push_back(fmt::format("line {}", sheet.table.line_of(row)));
+    if (sheet.offset(row, sensor) == offset)
+      lines.push_back(fmt::format("line {}", sheet.table.line_of(row)));
   }
   return join(lines, " and ");
 }
@@ -58,7 +60,8 @@ std::string lines_of(const TableSheet& sheet, Index offset) {
 /// Moves the table's numbers into their entries.
 class Placer {
  public:
-  Placer(TableSheet& sheet, const ReadOptions& options) : sheet_(sheet), table_(sheet.table), data_(sheet.roles.data) {
+  Placer(TableSheet& sheet, const ReadOptions& options)
+      : sheet_(sheet), table_(sheet.table), data_(sheet.roles.data) {
     for (const std::string& text : options.missing) {
       for (const char decimal : {'.', table_.decimal}) {
         if (const auto number = io::parse_number(text, decimal)) missing_.push_back(*number);
@@ -72,7 +75,8 @@ class Placer {
     for (Index first = 0; first < table_.height(); first += kBlock) {
       const Index last = std::min(first + kBlock, table_.height());
       for (Index sensor = 0; sensor < std::ssize(data_); ++sensor) {
-        for (Index row = first; row < last; ++row) tensor[row + sensor * table_.height()] = reading(row, sensor);
+        for (Index row = first; row < last; ++row)
+          tensor[row + sensor * table_.height()] = reading(row, sensor);
       }
     }
     return tensor;
@@ -121,18 +125,26 @@ class Placer {
     const Index row = repeats[0];
     std::vector<std::string> keys;
     if (sheet_.grid) keys.push_back(sheet_.roles.time->text(row));
-    for (const Key& key : sheet_.roles.keys) keys.push_back(table_.title(key.column) + " " + shown(key.fields[key.indices[row]]));
+    for (const Key& key : sheet_.roles.keys)
+      keys.push_back(table_.title(key.column) + " " + shown(key.fields[key.indices[row]]));
     const std::string example = fmt::format("{} ({})", lines_of(sheet_, sheet_.offset(row, 0)), join(keys));
-    if (!sheet_.grid) throw InputError(example + ": duplicate keys; each combination may be listed once. If another column tells them apart, add it to --axes");
+    if (!sheet_.grid)
+      throw InputError(example +
+                       ": duplicate keys; each combination may be listed once. If another column tells them "
+                       "apart, add it to --axes");
     if (repeats.size() > 4 && 4 * std::ssize(repeats) > table_.height()) {
-      throw InputError(fmt::format("{} of {} rows are duplicates of another's time, in steps of {}, such as {}. If a column tells them apart, "
-                                   "name it with --axes; if the readings are closer, name their --step",
-                                   repeats.size(), table_.height(), span_text(sheet_.grid->step), example));
+      throw InputError(
+          fmt::format("{} of {} rows are duplicates of another's time, in steps of {}, such as {}. If a "
+                      "column tells them apart, "
+                      "name it with --axes; if the readings are closer, name their --step",
+                      repeats.size(), table_.height(), span_text(sheet_.grid->step), example));
     }
-    table_.notes.push_back(fmt::format("{} repeated, first on {}. Every row is kept, and one reading of each time is fitted.",
-                                       counted(std::ssize(repeats), "timestamp"), example));
+    table_.notes.push_back(
+        fmt::format("{} repeated, first on {}. Every row is kept, and one reading of each time is fitted.",
+                    counted(std::ssize(repeats), "timestamp"), example));
     for (Index other = 0; other < table_.height(); ++other) {
-      for (Index sensor = 0; sensor < std::ssize(data_); ++sensor) sheet_.gaps.push_back(std::isnan(reading(other, sensor)));
+      for (Index sensor = 0; sensor < std::ssize(data_); ++sensor)
+        sheet_.gaps.push_back(std::isnan(reading(other, sensor)));
     }
   }
 
@@ -167,7 +179,8 @@ TableSheet::TableSheet(std::string_view bytes, const ReadOptions& options)
     stride *= key.length();
   }
   if (!grid) return;
-  for (Index row = 0; row < table.height(); ++row) row_offsets[row] += time_stride * grid->places[grid->points[row]];
+  for (Index row = 0; row < table.height(); ++row)
+    row_offsets[row] += time_stride * grid->places[grid->points[row]];
 }
 
 }  // namespace lacuna::tables
@@ -182,7 +195,9 @@ Content parse_table(std::string_view text, const ReadOptions& options) {
   Content content{.form = tables::form_of(*sheet)};
   tables::Placer placer(*sheet, options);
   constexpr Index kDenseEntriesPerCell = 16;
-  content.form.listed = !sheet->roles.keys.empty() && entry_count(sheet->shape) > kDenseEntriesPerCell * std::ssize(sheet->table.values) + (1 << 20);
+  content.form.listed =
+      !sheet->roles.keys.empty() &&
+      entry_count(sheet->shape) > kDenseEntriesPerCell * std::ssize(sheet->table.values) + (1 << 20);
   if (content.form.listed) {
     content.entries = placer.entries();
   } else {

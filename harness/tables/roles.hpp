@@ -17,8 +17,8 @@ struct Roles {
   std::optional<Index> labels;
 };
 
-/// From the options and, where they are silent, from the columns' names and cells. Adds to the table's notes, and
-/// drops the rows that are only spacing.
+/// From the options and, where they are silent, from the columns' names and cells. Adds to the table's notes,
+/// and drops the rows that are only spacing.
 Roles assign_roles(Table& table, const ReadOptions& options);
 
 }  // namespace lacuna::tables

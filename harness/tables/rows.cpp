@@ -12,7 +12,9 @@ std::string shown(std::string_view field) {
 }
 
 std::string field_of(std::string_view cell, char separator) {
-  const auto special = [&](char letter) { return letter == separator || letter == '"' || io::is_line_end(letter); };
+  const auto special = [&](char letter) {
+    return letter == separator || letter == '"' || io::is_line_end(letter);
+  };
   if (std::ranges::none_of(cell, special)) return std::string(cell);
   std::string field = "\"";
   for (const char letter : cell) field.append(letter == '"' ? 2 : 1, letter);
@@ -56,7 +58,9 @@ void RowReader::read_at(std::size_t start, Index most) {
 
 const char* RowReader::skip_quotes(const char* field) {
   const char* const end = text_.data() + text_.size();
-  const auto past_spaces = [&](const char* at) { return std::find_if(at, end, [](char letter) { return letter != ' '; }); };
+  const auto past_spaces = [&](const char* at) {
+    return std::find_if(at, end, [](char letter) { return letter != ' '; });
+  };
   const char* const open = past_spaces(field);
   if (open == end || *open != '"') return open;
   const char* close = std::find(open + 1, end, '"');
@@ -64,7 +68,8 @@ const char* RowReader::skip_quotes(const char* field) {
   if (close != end) {
     const char* const after = separator_ == kSpaces ? close + 1 : past_spaces(close + 1);
     // A stray quote must not swallow the rows up to the next one.
-    if (after == end || ends_field_[static_cast<unsigned char>(*after)] || std::none_of(open, close, io::is_line_end)) {
+    if (after == end || ends_field_[static_cast<unsigned char>(*after)] ||
+        std::none_of(open, close, io::is_line_end)) {
       return close + 1;
     }
   }

@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-// Rows and fields. A *field* is the text between two separators; its *cell* is that without padding and quotes.
+// Rows and fields. A *field* is the text between two separators; its *cell* is that without padding and
+// quotes.
 namespace lacuna::tables {
 
 /// The separator of columns that are aligned with any number of spaces.

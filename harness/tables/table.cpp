@@ -17,7 +17,8 @@ void name_columns(Table& table, const Outline& outline) {
   for (const std::size_t start : outline.header) {
     row.read_at(start);
     std::set<std::string_view> distinct;
-    for (Index column = outline.unnamed; column < std::min(table.width(), row.width() + outline.unnamed); ++column) {
+    for (Index column = outline.unnamed; column < std::min(table.width(), row.width() + outline.unnamed);
+         ++column) {
       const std::string_view field = row.field(column - outline.unnamed);
       if (cell_of(field).empty()) continue;
       table.columns[column].headings.push_back(shown(field));
@@ -36,8 +37,11 @@ void name_columns(Table& table, const Outline& outline) {
 }
 
 std::string outline_note(const Table& table, const Outline& outline) {
-  const char* const separators = table.separator == ',' ? "commas" : table.separator == ';' ? "semicolons"
-                                 : table.separator == '\t' ? "tabs" : table.separator == kSpaces ? "spaces" : nullptr;
+  const char* const separators = table.separator == ','       ? "commas"
+                                 : table.separator == ';'     ? "semicolons"
+                                 : table.separator == '\t'    ? "tabs"
+                                 : table.separator == kSpaces ? "spaces"
+                                                              : nullptr;
   std::string note = "Separated by " + (separators ? separators : io::excerpt({&table.separator, 1}));
   if (table.decimal == ',') note += ", with decimal commas";
   if (outline.header.empty()) {
@@ -45,11 +49,13 @@ std::string outline_note(const Table& table, const Outline& outline) {
   } else if (outline.header.size() == 1) {
     note += fmt::format("; the header is line {}", table.line_at(outline.header[0]));
   } else {
-    note += fmt::format("; the header is lines {} to {}", table.line_at(outline.header[0]), table.line_at(outline.header.back()));
+    note += fmt::format("; the header is lines {} to {}", table.line_at(outline.header[0]),
+                        table.line_at(outline.header.back()));
   }
   for (RowReader row = table.reader(outline.body_end); row.next();) {
     if (row.filled() == 0) continue;
-    return note + fmt::format("; from line {} ({}) on, nothing is data.", table.line_at(row.start()), io::excerpt(row.cell(0)));
+    return note + fmt::format("; from line {} ({}) on, nothing is data.", table.line_at(row.start()),
+                              io::excerpt(row.cell(0)));
   }
   return note + ".";
 }
@@ -62,7 +68,8 @@ double tally(std::string_view text, Column& column, char decimal, const ReadOpti
     column.prefix = cell.prefix;
     column.suffix = cell.suffix;
   }
-  if (cell.kind == Kind::kMeasure && (cell.prefix != column.prefix || io::trimmed(cell.suffix) != io::trimmed(column.suffix))) {
+  if (cell.kind == Kind::kMeasure &&
+      (cell.prefix != column.prefix || io::trimmed(cell.suffix) != io::trimmed(column.suffix))) {
     cell = {.kind = Kind::kText};
   }
   if (cell.kind == Kind::kText && column.first_text.empty()) column.first_text = text;
@@ -94,7 +101,8 @@ Table::Table(std::string_view bytes, const ReadOptions& options) : text(bytes) {
   notes.push_back(outline_note(*this, outline));
 }
 
-void Table::read_body(std::size_t start, std::size_t end, std::string_view header, const ReadOptions& options) {
+void Table::read_body(std::size_t start, std::size_t end, std::string_view header,
+                      const ReadOptions& options) {
   const std::size_t lines = std::ranges::count(text, '\n') + 1;
   rows.reserve(lines);
   values.reserve(std::min(lines * columns.size(), text.size()));
@@ -102,7 +110,8 @@ void Table::read_body(std::size_t start, std::size_t end, std::string_view heade
     const std::string_view line = row.line();
     const bool comment = line.starts_with("# ") || (line.starts_with('#') && row.width() == 1 && width() > 1);
     if (comment || (!header.empty() && line == header)) continue;
-    if (row.has_open_quote()) throw InputError(fmt::format("line {}: a quote opens and is not closed", line_at(row.start())));
+    if (row.has_open_quote())
+      throw InputError(fmt::format("line {}: a quote opens and is not closed", line_at(row.start())));
     if (row.cell(0).empty() && row.filled() == 0) {
       if (row.width() < width()) continue;
       bare_rows_.push_back(height());
@@ -119,7 +128,8 @@ void Table::read_row(const RowReader& row, const ReadOptions& options) {
     if (!row.cell(extra).empty()) refuse_ragged(row.start());
   }
   if (row.width() < (short_rows_.empty() ? width() : short_rows_.back().second)) {
-    // A row may leave out last columns that turn out to hold no data, but not so many as to blow up in memory.
+    // A row may leave out last columns that turn out to hold no data, but not so many as to blow up in
+    // memory.
     if (4 * row.width() + 64 < width()) refuse_ragged(row.start());
     short_rows_.emplace_back(row.start(), row.width());
   }
@@ -145,7 +155,8 @@ void Table::refuse_ragged(std::size_t start) const {
   RowReader row = reader();
   row.read_at(start);
   throw InputError(fmt::format(
-      "line {} has {}, but the table has {}. {}", line_at(start), counted(row.width(), "cell"), counted(width(), "column"),
+      "line {} has {}, but the table has {}. {}", line_at(start), counted(row.width(), "cell"),
+      counted(width(), "column"),
       row.width() < width() ? "Rows must not be ragged: a gap needs its separator too"
                             : "Rows must not be ragged: a cell that holds the separator needs quotes"));
 }
@@ -195,17 +206,20 @@ Index Table::find_column(const std::string& name, std::string_view option) const
     }
     if (found.size() == 1) return found[0];
     if (found.empty()) continue;
-    throw InputError(fmt::format("{}: columns {} and {} are both called {}; give the number of one", option, found[0] + 1,
-                                 found[1] + 1, io::excerpt(name)));
+    throw InputError(fmt::format("{}: columns {} and {} are both called {}; give the number of one", option,
+                                 found[0] + 1, found[1] + 1, io::excerpt(name)));
   }
   const double number = io::parse_number(name).value_or(0);
-  if (number >= 1 && number <= static_cast<double>(width()) && number == std::floor(number)) return static_cast<Index>(number) - 1;
+  if (number >= 1 && number <= static_cast<double>(width()) && number == std::floor(number))
+    return static_cast<Index>(number) - 1;
   if (!has_header) {
-    throw InputError(fmt::format("{} {}: the table has no header; give the column's number, from 1 to {}", option, name, width()));
+    throw InputError(fmt::format("{} {}: the table has no header; give the column's number, from 1 to {}",
+                                 option, name, width()));
   }
   constexpr Index kListed = 40;
   std::vector<std::string> names;
-  for (Index column = 0; column < std::min(width(), kListed); ++column) names.push_back(title(column).substr(0, 80));
+  for (Index column = 0; column < std::min(width(), kListed); ++column)
+    names.push_back(title(column).substr(0, 80));
   throw InputError(fmt::format("{}: {}", option, unknown_name_message("column", name, names)));
 }
 
@@ -215,6 +229,8 @@ void Table::fail(std::string_view cell, Index column, std::string_view message) 
                                name.empty() ? "" : " (" + io::excerpt(name) + ")", message));
 }
 
-std::string counted(Index count, std::string_view noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+std::string counted(Index count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 }  // namespace lacuna::tables

@@ -14,7 +14,9 @@ struct TableSheet final : io::Sheet {
                                  std::optional<char> separator) const override;
 
   /// The entry of a row's reading in the `sensor`th column of data.
-  [[nodiscard]] Index offset(Index row, Index sensor) const { return row_offsets[row] + sensor * column_stride; }
+  [[nodiscard]] Index offset(Index row, Index sensor) const {
+    return row_offsets[row] + sensor * column_stride;
+  }
 
   Table table;
   Roles roles;
@@ -23,8 +25,8 @@ struct TableSheet final : io::Sheet {
   std::vector<Index> row_offsets;
   Index column_stride = 1;
   Index time_stride = 1;
-  /// Where timestamps repeat, an entry may be observed though one of its cells is a gap. This flags the gaps, row
-  /// by row; it is empty if nothing repeats.
+  /// Where timestamps repeat, an entry may be observed though one of its cells is a gap. This flags the gaps,
+  /// row by row; it is empty if nothing repeats.
   std::vector<bool> gaps;
 };
 

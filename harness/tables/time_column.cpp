@@ -11,10 +11,11 @@ namespace {
 /// The usual formats that read every one of the texts.
 std::vector<std::string> formats_that_fit(const std::vector<std::string>& texts) {
   std::vector<std::string> formats;
-  for (const std::string date : {"%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%y",
-                                 "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d %Y", "%b %d, %Y", "%b %Y", "%m/%Y", "%Y-%m-%d", ""}) {
-    for (const std::string time : {"", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %H.%M.%S", " %I:%M %p", " %I:%M:%S %p",
-                                   " %H:%M%z", " %H:%M:%S%z", "T%H:%M:%S"}) {
+  for (const std::string date :
+       {"%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%y",
+        "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d %Y", "%b %d, %Y", "%b %Y", "%m/%Y", "%Y-%m-%d", ""}) {
+    for (const std::string time : {"", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %H.%M.%S", " %I:%M %p",
+                                   " %I:%M:%S %p", " %H:%M%z", " %H:%M:%S%z", "T%H:%M:%S"}) {
       const std::string format(io::trimmed(date + time));
       const auto fits = [&](const std::string& text) { return parse_formatted(text, format).has_value(); };
       if (std::ranges::all_of(texts, fits)) formats.push_back("--time-format '" + format + "'");
@@ -83,7 +84,8 @@ std::string TimeColumn::text(Index row) const {
 
 std::optional<Timestamp> TimeColumn::parse(std::string_view text, std::string& scratch) const {
   if (unit_ > 0) {
-    const double time = io::parse_number(text, table_.decimal).value_or(io::kMissing) * static_cast<double>(unit_);
+    const double time =
+        io::parse_number(text, table_.decimal).value_or(io::kMissing) * static_cast<double>(unit_);
     if (!(std::abs(time) < 2e17)) return std::nullopt;
     // A spreadsheet's fraction of a day is rounded.
     return Timestamp{origin_ + (unit_ == kDay ? std::llround(time / kSecond) * kSecond : std::llround(time))};
@@ -97,7 +99,8 @@ std::optional<Timestamp> TimeColumn::parse(std::string_view text, std::string& s
 void TimeColumn::refuse(Index row) const {
   constexpr Index kSamples = 500;
   std::vector<std::string> texts = {text(row)};
-  for (Index other = 0; other < table_.height(); other += table_.height() / kSamples + 1) texts.push_back(text(other));
+  for (Index other = 0; other < table_.height(); other += table_.height() / kSamples + 1)
+    texts.push_back(text(other));
   const std::vector<std::string> formats = formats_that_fit(texts);
   std::string message = io::excerpt(texts[0]);
   if (texts[0].empty()) {
@@ -137,7 +140,8 @@ std::vector<std::string> TimeColumn::cells(Time local, Index like) const {
   RowReader reader = table_.reader();
   reader.read_at(table_.rows[model]);
   std::size_t split = written.find(' ');
-  for (auto spaces = std::ranges::count(reader.cell(columns_[0]), ' '); spaces > 0; --spaces) split = written.find(' ', split + 1);
+  for (auto spaces = std::ranges::count(reader.cell(columns_[0]), ' '); spaces > 0; --spaces)
+    split = written.find(' ', split + 1);
   return {written.substr(0, split), written.substr(split + 1)};
 }
 

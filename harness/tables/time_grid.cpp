@@ -11,7 +11,9 @@ namespace {
 
 using Unit = Span::Unit;
 
-std::chrono::year_month_day date_of(Time time) { return std::chrono::sys_days(std::chrono::days(floor_div(time, kDay))); }
+std::chrono::year_month_day date_of(Time time) {
+  return std::chrono::sys_days(std::chrono::days(floor_div(time, kDay)));
+}
 
 Time month_of(Time time) {
   const auto date = date_of(time);
@@ -21,7 +23,8 @@ Time month_of(Time time) {
 /// The same day and hour in another month. A last day stays a last day.
 Time moved_to_month(Time time, Time month) {
   const auto date = date_of(time);
-  const auto last = std::chrono::year(static_cast<int>(floor_div(month, 12))) / static_cast<int>(floor_mod(month, 12) + 1) / std::chrono::last;
+  const auto last = std::chrono::year(static_cast<int>(floor_div(month, 12))) /
+                    static_cast<int>(floor_mod(month, 12) + 1) / std::chrono::last;
   const bool at_end = date_of(time + kDay).day() == std::chrono::day(1) || date.day() > last.day();
   const std::chrono::sys_days day = last.year() / last.month() / (at_end ? last.day() : date.day());
   return day.time_since_epoch().count() * kDay + floor_mod(time, kDay);
@@ -44,8 +47,10 @@ class GridBuilder {
   [[nodiscard]] Span span_option(const std::string& text, std::string_view option) const {
     Span span = parse_span(text, option);
     if (column_.counts() && span.unit != Unit::kCount) {
-      throw InputError(fmt::format("{0} {1}: the times are plain numbers, such as {2}. Give {0} as a number in their unit, or add "
-                                   "--time-format excel, unix or unix-ms", option, text, column_.text(0)));
+      throw InputError(fmt::format(
+          "{0} {1}: the times are plain numbers, such as {2}. Give {0} as a number in their unit, or add "
+          "--time-format excel, unix or unix-ms",
+          option, text, column_.text(0)));
     }
     if (!column_.counts() && span.unit == Unit::kCount) {
       throw InputError(fmt::format("{0} {1}: give it a unit, as in {1}min, {1}h or {1}d", option, text));
@@ -65,12 +70,16 @@ class GridBuilder {
     }
     grid_.wall_clock = step.unit == Unit::kMonths || step.length >= kDay;
     earliest_ = std::ranges::min_element(times_) - times_.begin();
-    for (Index row = 0; row < table_.height(); ++row) times_[row] += column_.offset(grid_.wall_clock ? row : earliest_);
+    for (Index row = 0; row < table_.height(); ++row)
+      times_[row] += column_.offset(grid_.wall_clock ? row : earliest_);
     if (options_.step.empty() && step.unit == Unit::kTime && step.length >= 28 * kDay) {
-      const auto monthly = [&](Time time) { return std::abs(moved_to_month(times_[earliest_], month_of(time)) - time) <= 3 * kDay; };
+      const auto monthly = [&](Time time) {
+        return std::abs(moved_to_month(times_[earliest_], month_of(time)) - time) <= 3 * kDay;
+      };
       const auto regular = [&](Time time) { return (time - times_[0]) % step.length == 0; };
       const bool weekly = step.length % kWeek == 0 && std::ranges::all_of(times_, regular);
-      if (!weekly && std::ranges::all_of(times_, monthly)) step = {(step.length + 15 * kDay) / (731 * kHour) * kSecond, Unit::kMonths};
+      if (!weekly && std::ranges::all_of(times_, monthly))
+        step = {(step.length + 15 * kDay) / (731 * kHour) * kSecond, Unit::kMonths};
     }
     if (step.unit != Unit::kMonths) return;
     for (Time& time : times_) time = month_of(time) * kSecond;
@@ -99,8 +108,10 @@ class GridBuilder {
     }
     if (options_.step.empty() && 5 * far > table_.height()) {
       const Index row = std::ranges::find(grid_.strays, true) - grid_.strays.begin();
-      throw InputError(fmt::format("the timestamps are not regular: {} of {} are far off the commonest step of {}, such as {}. "
-                                   "Name the grid's spacing with --step", far, table_.height(), span_text(grid_.step), quote(row)));
+      throw InputError(fmt::format(
+          "the timestamps are not regular: {} of {} are far off the commonest step of {}, such as {}. "
+          "Name the grid's spacing with --step",
+          far, table_.height(), span_text(grid_.step), quote(row)));
     }
     if (off == 0) return;
     table_.notes.push_back(fmt::format("Off the grid by up to {}, and taken at its nearest time: {}.",
@@ -119,29 +130,39 @@ class GridBuilder {
       if (times_[row] > middle && times_[row] < times_[after]) after = row;
     }
     const Time gap = times_[after] - times_[before];
-    const bool lone = 20 * std::min(early, table_.height() - early) <= table_.height() && gap > (last - first) / 4 * 3;
+    const bool lone =
+        20 * std::min(early, table_.height() - early) <= table_.height() && gap > (last - first) / 4 * 3;
     if (!lone && ticks_ <= std::min(100 * table_.height() + 1000, kMaxModeLength / 4)) return;
     if (gap < (last - first) / 2) {
-      throw InputError(fmt::format("steps of {} make {} timestamps, and the table has only {}. Name a longer --step",
-                                   span_text(grid_.step), ticks_, counted(table_.height(), "row")));
+      throw InputError(
+          fmt::format("steps of {} make {} timestamps, and the table has only {}. Name a longer --step",
+                      span_text(grid_.step), ticks_, counted(table_.height(), "row")));
     }
-    throw InputError(fmt::format("nothing lies between {} and {}, which is most of the series' span. Correct the timestamp, or "
-                                 "complete the parts apart", quote(before), quote(after)));
+    throw InputError(fmt::format(
+        "nothing lies between {} and {}, which is most of the series' span. Correct the timestamp, or "
+        "complete the parts apart",
+        quote(before), quote(after)));
   }
 
-  [[nodiscard]] std::string quote(Index row) const { return fmt::format("{} (line {})", column_.text(row), table_.line_of(row)); }
+  [[nodiscard]] std::string quote(Index row) const {
+    return fmt::format("{} (line {})", column_.text(row), table_.line_of(row));
+  }
 
   [[nodiscard]] std::optional<Span> find_period() const {
     const Span step = grid_.step;
     if (options_.period.empty()) {
-      const Span period = step.unit == Unit::kMonths ? Span{12 * kSecond, step.unit} : Span{step.length < kDay ? kDay : kWeek};
-      const bool suits = step.unit == period.unit && period.length % step.length == 0 && period.length > step.length;
+      const Span period = step.unit == Unit::kMonths ? Span{12 * kSecond, step.unit}
+                                                     : Span{step.length < kDay ? kDay : kWeek};
+      const bool suits =
+          step.unit == period.unit && period.length % step.length == 0 && period.length > step.length;
       return suits && ticks_ >= 3 * (period.length / step.length) ? std::optional(period) : std::nullopt;
     }
     const Span period = span_option(options_.period, "--period");
     if (period.unit != step.unit || period.length % step.length != 0) {
-      throw InputError(fmt::format("--period {} is no whole number of steps of {}. Choose another period, or name the spacing with --step",
-                                   options_.period, span_text(step)));
+      throw InputError(
+          fmt::format("--period {} is no whole number of steps of {}. Choose another period, or name the "
+                      "spacing with --step",
+                      options_.period, span_text(step)));
     }
     return ticks_ > period.length / step.length ? std::optional(period) : std::nullopt;
   }
@@ -153,14 +174,16 @@ class GridBuilder {
     return period_->length % kWeek == 0 ? floor_mod(start_ - 4 * kDay, kWeek) : floor_mod(start_, kDay);
   }
 
-  /// Slots that no cycle lists, such as nights and weekends, are closing times and not outages if they are many.
+  /// Slots that no cycle lists, such as nights and weekends, are closing times and not outages if they are
+  /// many.
   [[nodiscard]] std::vector<bool> open_slots(Index slots, Index lead) const {
     std::vector<bool> open(slots);
     for (const std::int32_t tick : grid_.points) open[(tick + lead) % slots] = true;
     const Index closed = std::ranges::count(open, false);
     Index closings = 0;
     for (Index slot = 0; slot < slots; ++slot) closings += open[slot] && !open[(slot + 1) % slots] ? 1 : 0;
-    if (ticks_ <= 2 * slots || 5 * closed < slots || closings > (period_ && period_->length == kWeek ? 7 : 2)) open.assign(slots, true);
+    if (ticks_ <= 2 * slots || 5 * closed < slots || closings > (period_ && period_->length == kWeek ? 7 : 2))
+      open.assign(slots, true);
     return open;
   }
 
@@ -214,10 +237,15 @@ class GridBuilder {
 
   void describe() const {
     const Index points = std::ssize(grid_.times);
-    std::string note = fmt::format("A time series in steps of {} from {} to {}", span_text(grid_.step), point_text(0), point_text(points - 1));
-    note += period_ ? ", folded by " + span_text(*period_) + "." : options_.period.empty() ? ", not folded: --period names a cycle." : ", not folded: it spans one period at most.";
+    std::string note = fmt::format("A time series in steps of {} from {} to {}", span_text(grid_.step),
+                                   point_text(0), point_text(points - 1));
+    note += period_                   ? ", folded by " + span_text(*period_) + "."
+            : options_.period.empty() ? ", not folded: --period names a cycle."
+                                      : ", not folded: it spans one period at most.";
     table_.notes.push_back(note);
-    if (closed_ > 0) table_.notes.push_back(fmt::format("Left out, because no {} lists them: {}.", grid_.cycles.name, counted(closed_, "slot")));
+    if (closed_ > 0)
+      table_.notes.push_back(fmt::format("Left out, because no {} lists them: {}.", grid_.cycles.name,
+                                         counted(closed_, "slot")));
     std::vector<bool> listed(points);
     for (const std::int32_t point : grid_.points) listed[point] = true;
     const Index absent = std::ranges::count(listed, false);
@@ -227,10 +255,12 @@ class GridBuilder {
     auto from = std::find(listed.begin(), listed.end(), false);
     while (from != listed.end() && runs.size() < kShown) {
       const auto to = std::find(from, listed.end(), true);
-      runs.push_back(point_text(from - listed.begin()) + (to - from > 1 ? " to " + point_text(to - listed.begin() - 1) : ""));
+      runs.push_back(point_text(from - listed.begin()) +
+                     (to - from > 1 ? " to " + point_text(to - listed.begin() - 1) : ""));
       from = std::find(to, listed.end(), false);
     }
-    table_.notes.push_back(fmt::format("{} absent, and added to the output: {}{}.", counted(absent, "timestamp"), join(runs),
+    table_.notes.push_back(fmt::format("{} absent, and added to the output: {}{}.",
+                                       counted(absent, "timestamp"), join(runs),
                                        from == listed.end() ? "" : " and more"));
   }
 

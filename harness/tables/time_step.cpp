@@ -65,14 +65,18 @@ std::optional<Time> commonest_step(std::span<const Time> times, const std::vecto
     // Where most rows are absent, twice the step may be commoner than the step.
     const Time least = gaps.front();
     const bool divides = std::ranges::all_of(gaps, [&](Time gap) { return gap % least == 0; });
-    return divides && 4 * std::ranges::count(gaps, least) > std::ssize(commonest) && middle <= 4 * least ? least : middle;
+    return divides && 4 * std::ranges::count(gaps, least) > std::ssize(commonest) && middle <= 4 * least
+               ? least
+               : middle;
   }
-  return rounded_step(std::accumulate(commonest.begin(), commonest.end(), 0.0) / static_cast<double>(commonest.size()));
+  return rounded_step(std::accumulate(commonest.begin(), commonest.end(), 0.0) /
+                      static_cast<double>(commonest.size()));
 }
 
 Time phase_of(std::span<const Time> times, Time step) {
   std::vector<Time> phases;
-  for (Index row = 0; row < std::ssize(times); row += std::ssize(times) / kTimeSamples + 1) phases.push_back(floor_mod(times[row], step));
+  for (Index row = 0; row < std::ssize(times); row += std::ssize(times) / kTimeSamples + 1)
+    phases.push_back(floor_mod(times[row], step));
   // Phases lie on a circle, which is cut opposite their mean to find their median.
   const double radians = 2 * std::numbers::pi / static_cast<double>(step);
   double sine = 0;

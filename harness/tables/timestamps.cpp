@@ -14,7 +14,8 @@ namespace lacuna::tables {
 namespace {
 
 std::optional<Time> midnight_of(int year, int month, int day) {
-  const std::chrono::year_month_day date{std::chrono::year(year), std::chrono::month(month), std::chrono::day(day)};
+  const std::chrono::year_month_day date{std::chrono::year(year), std::chrono::month(month),
+                                         std::chrono::day(day)};
   if (year < 1000 || year > 9999 || !date.ok()) return std::nullopt;
   return std::chrono::sys_days(date).time_since_epoch().count() * kDay;
 }
@@ -123,13 +124,16 @@ constexpr std::array<SpanUnit, 9> kSpanUnits = {{
 
 }  // namespace
 
-std::optional<Timestamp> parse_iso(std::string_view text, std::string* format) { return IsoScanner(text, format).timestamp(); }
+std::optional<Timestamp> parse_iso(std::string_view text, std::string* format) {
+  return IsoScanner(text, format).timestamp();
+}
 
 std::optional<Timestamp> parse_formatted(const std::string& text, const std::string& format) {
   constexpr long kNoOffset = std::numeric_limits<long>::min();
   std::tm parts{.tm_mday = 1, .tm_year = 70, .tm_gmtoff = kNoOffset};
   const std::size_t split = format.find("%f");
-  const char* rest = ::strptime(text.c_str(), split == std::string::npos ? format.c_str() : format.substr(0, split).c_str(), &parts);
+  const char* rest = ::strptime(
+      text.c_str(), split == std::string::npos ? format.c_str() : format.substr(0, split).c_str(), &parts);
   Time fraction = 0;
   if (rest && split != std::string::npos) {
     IsoScanner scanner(rest, nullptr);
@@ -147,7 +151,8 @@ std::string format_time(Timestamp time, std::string_view format) {
   std::string codes(format);
   Time unit = kSecond / 10;
   for (std::size_t at = 0; (at = codes.find("%f", at)) != std::string::npos; unit /= 10) {
-    codes.replace(at, 2, 1, static_cast<char>('0' + (unit > 0 ? floor_mod(time.local, kSecond) / unit % 10 : 0)));
+    codes.replace(at, 2, 1,
+                  static_cast<char>('0' + (unit > 0 ? floor_mod(time.local, kSecond) / unit % 10 : 0)));
   }
   const std::time_t seconds = floor_div(time.local, kSecond);
   std::tm parts{};
@@ -168,9 +173,11 @@ Span parse_span(const std::string& text, std::string_view option) {
   for (const auto& [names, span] : kSpanUnits) {
     const double length = std::round(count * static_cast<double>(span.length));
     if (names.find(" " + name + " ") == std::string_view::npos || !(length >= 1 && length < 1e17)) continue;
-    if (span.unit != Span::Unit::kMonths || std::fmod(length, kSecond) == 0) return {static_cast<Time>(length), span.unit};
+    if (span.unit != Span::Unit::kMonths || std::fmod(length, kSecond) == 0)
+      return {static_cast<Time>(length), span.unit};
   }
-  throw InputError(fmt::format("{} {}: expected a span such as 30s, 15min, 1h, 1d, 1w, 1mo or 1y", option, text));
+  throw InputError(
+      fmt::format("{} {}: expected a span such as 30s, 15min, 1h, 1d, 1w, 1mo or 1y", option, text));
 }
 
 std::string span_text(Span span) {

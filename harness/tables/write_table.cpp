@@ -21,10 +21,12 @@ class SheetWriter {
     AbsentRows absent(sheet_);
     Index row = 0;
     const AbsentRows::Visit add_before = [&](auto indices) {
-      if (const std::string line = new_row(indices, row); !line.empty()) copy_to(row_.line().data()).append(line).append(line_end_);
+      if (const std::string line = new_row(indices, row); !line.empty())
+        copy_to(row_.line().data()).append(line).append(line_end_);
     };
     const AbsentRows::Visit add_after = [&](auto indices) {
-      if (const std::string line = new_row(indices, row); !line.empty()) copy_to(row_.line().end()).append(line_end_).append(line);
+      if (const std::string line = new_row(indices, row); !line.empty())
+        copy_to(row_.line().end()).append(line_end_).append(line);
     };
     for (; row < table_.height(); ++row) {
       row_.read_at(table_.rows[row]);
@@ -46,7 +48,9 @@ class SheetWriter {
     const std::vector<Index>& data = sheet_.roles.data;
     for (Index sensor = 0; sensor < std::ssize(data); ++sensor) {
       const Index offset = sheet_.offset(row, sensor);
-      if (!observed_.empty() && observed_[offset] && (sheet_.gaps.empty() || !sheet_.gaps[row * data.size() + sensor])) continue;
+      if (!observed_.empty() && observed_[offset] &&
+          (sheet_.gaps.empty() || !sheet_.gaps[row * data.size() + sensor]))
+        continue;
       const std::string_view field = row_.field(data[sensor]);
       if (std::isnan(values_[offset]) && io::is_missing_word(cell_of(field))) continue;
       const std::string_view bare = field.substr(std::min(field.find_first_not_of(' '), field.size()));
@@ -55,17 +59,21 @@ class SheetWriter {
     }
   }
 
-  /// With a few more digits than the column's readings, so that rounding costs nothing and the sheet stays legible.
+  /// With a few more digits than the column's readings, so that rounding costs nothing and the sheet stays
+  /// legible.
   void append_value(std::string& text, double value, Index index) const {
     if (std::isnan(value)) {
       text += "NaN";
       return;
     }
     const Column& column = table_.columns[index];
-    const int precision = std::clamp(static_cast<int>(std::min<std::size_t>(column.longest_number, 17)) + 3, 8, 17);
+    const int precision =
+        std::clamp(static_cast<int>(std::min<std::size_t>(column.longest_number, 17)) + 3, 8, 17);
     std::array<char, 32> digits{};
     char* const end = (precision > 15 ? std::to_chars(digits.begin(), digits.end(), value)
-                                      : std::to_chars(digits.begin(), digits.end(), value, std::chars_format::general, precision)).ptr;
+                                      : std::to_chars(digits.begin(), digits.end(), value,
+                                                      std::chars_format::general, precision))
+                          .ptr;
     if (table_.decimal == '.' && column.first_measure.empty()) {
       text.append(digits.begin(), end);
       return;
@@ -79,7 +87,8 @@ class SheetWriter {
 
   /// Nothing if none of its readings has a value.
   [[nodiscard]] std::string new_row(std::span<const Index> indices, Index like) const {
-    std::vector<std::string> fields(std::max(table_.width(), row_.width()), table_.separator == kSpaces ? "NA" : "");
+    std::vector<std::string> fields(std::max(table_.width(), row_.width()),
+                                    table_.separator == kSpaces ? "NA" : "");
     Index offset = 0;
     Index stride = 1;
     for (std::size_t i = 0; const Key& key : sheet_.roles.keys) {
@@ -90,10 +99,12 @@ class SheetWriter {
     if (sheet_.grid) {
       const TimeColumn& time = *sheet_.roles.time;
       offset += sheet_.time_stride * sheet_.grid->places[indices.back()];
-      const std::vector<std::string> cells = time.cells(sheet_.grid->local_time(time, indices.back(), like), like);
+      const std::vector<std::string> cells =
+          time.cells(sheet_.grid->local_time(time, indices.back(), like), like);
       for (std::size_t i = 0; i < cells.size(); ++i) {
         const Index column = time.columns()[i];
-        fields[column] = row_.field(column).starts_with('"') ? '"' + cells[i] + '"' : field_of(cells[i], table_.separator);
+        fields[column] =
+            row_.field(column).starts_with('"') ? '"' + cells[i] + '"' : field_of(cells[i], table_.separator);
       }
     }
     bool has_value = false;
@@ -117,13 +128,16 @@ class SheetWriter {
 
 }  // namespace
 
-std::string TableSheet::text(const Tensor& values, const std::vector<bool>& observed, std::optional<char> separator) const {
+std::string TableSheet::text(const Tensor& values, const std::vector<bool>& observed,
+                             std::optional<char> separator) const {
   if (values.shape() != shape) {
-    throw InputError("the table holds " + shape_text(shape) + " entries, and cannot take " + shape_text(values.shape()));
+    throw InputError("the table holds " + shape_text(shape) + " entries, and cannot take " +
+                     shape_text(values.shape()));
   }
   std::string written = SheetWriter(*this, values, observed).run();
   if (!separator || (*separator == '\t') == (table.separator == '\t')) return written;
-  return with_separator(written, table.separator, *separator == ',' && table.decimal == ',' ? ';' : *separator);
+  return with_separator(written, table.separator,
+                        *separator == ',' && table.decimal == ',' ? ';' : *separator);
 }
 
 }  // namespace lacuna::tables

@@ -61,7 +61,8 @@ TEST_CASE("auto fills outages of all sensors, and knows how well") {
     const Index hour = offset / kSensors + 3 * (offset % kSensors);
     truth[offset] = 20 + 3 * std::sin(std::numbers::pi * static_cast<double>(hour) / 12);
   }
-  const Problem problem = hiding(plus_noise(truth, 0.2), [](Index offset) { return offset / kSensors % 67 >= 57; });
+  const Problem problem =
+      hiding(plus_noise(truth, 0.2), [](Index offset) { return offset / kSensors % 67 >= 57; });
   const Estimate estimate = solve_with("auto", problem.data);
   CHECK(hidden_rmse(problem, estimate) < 0.3);
   CHECK(estimate.findings.at("expected_rmse") == Approx(hidden_rmse(problem, estimate)).epsilon(0.3));

@@ -31,7 +31,8 @@ TEST_CASE("a hold-out copies the pattern of the gaps") {
 TEST_CASE("successive hold-outs share no scattered entry") {
   const Observations data = sampled(gaussian_tensor({20, 20}, 1), 0.5, 2).data;
   std::vector<bool> used(data.count());
-  for (std::uint64_t fold = 0; fold < 5; ++fold) CHECK(hold_out(data, 0.1, fold, &used).held_out.count() == 20);
+  for (std::uint64_t fold = 0; fold < 5; ++fold)
+    CHECK(hold_out(data, 0.1, fold, &used).held_out.count() == 20);
   CHECK(std::ranges::count(used, true) == 100);
 }
 
@@ -45,8 +46,10 @@ TEST_CASE("independent errors are blended in inverse proportion to their varianc
 }
 
 TEST_CASE("the components that stand clear are those of the matrix, and none of noise") {
-  CHECK(clear_components(sampled(low_rank_tensor({200, 150}, 4, 1), 0.4, 2).data, 0, Matrix(), 50, 3).count == 4);
-  CHECK(clear_components(sampled(gaussian_tensor({200, 150}, 1), 0.4, 2).data, 0, Matrix(), 50, 3).count == 0);
+  CHECK(clear_components(sampled(low_rank_tensor({200, 150}, 4, 1), 0.4, 2).data, 0, Matrix(), 50, 3).count ==
+        4);
+  CHECK(clear_components(sampled(gaussian_tensor({200, 150}, 1), 0.4, 2).data, 0, Matrix(), 50, 3).count ==
+        0);
 }
 
 TEST_CASE("a bridge is the conditional mean of a first-order autoregression") {
@@ -75,7 +78,8 @@ TEST_CASE("an autoregression carries a period through a gap as long as it") {
 TEST_CASE("sampled cp denoises with more components than the truth has, on any number of threads") {
   const Problem problem = with_noise(sampled(low_rank_tensor({30, 30, 30}, 5, 1), 0.3, 2), 0.1, 3);
   for (const int threads : {1, 2}) {
-    const Estimate estimate = solve(sampled_cp_method(), problem.data, {{"rank", Index{15}}}, {.threads = threads});
+    const Estimate estimate =
+        solve(sampled_cp_method(), problem.data, {{"rank", Index{15}}}, {.threads = threads});
     // Least squares at the true rank would leave 0.1 sqrt(440 / 8100) = 0.023.
     CHECK(relative_error(problem.truth, estimate.model->dense()) < 0.04);
   }

@@ -36,7 +36,10 @@ def test_statistics_match_numpy(draw):
         ({"metric": "parameters.rank", "statistic": "max"}, [11]),
     ]
     files = draw(
-        [record({"n": 1}, "a", trial, error, parameters={"rank": trial}) for trial, error in enumerate(errors)],
+        [
+            record({"n": 1}, "a", trial, error, parameters={"rank": trial})
+            for trial, error in enumerate(errors)
+        ],
         tables=[{"name": "t", "columns": [{"metric": "hidden_error"} | keys for keys, _ in expected]}],
     )
     for row, (_, values) in zip(rows(files / "t.csv"), expected, strict=True):
@@ -58,7 +61,9 @@ def test_a_run_that_stopped_keeps_its_last_value(draw):
 
 def test_heat_map_cells_lie_at_their_coordinates(draw):
     records = [
-        record({"rank": rank, "observed": observed}, "a", trial, 1e-6 if trial < observed * 10 - rank else 0.5)
+        record(
+            {"rank": rank, "observed": observed}, "a", trial, 1e-6 if trial < observed * 10 - rank else 0.5
+        )
         for rank in (2, 1)
         for observed in (0.2, 0.4, 0.3)
         for trial in range(4)
@@ -91,7 +96,9 @@ def awkward_files(draw, tool):
     tool("gnuplot")
     curve = [0.5, 0.1]
     records = [
-        record({"set": AWKWARD + str(k)}, label, 0, 0.1, curve=curve) for k in range(50) for label in (AWKWARD, "b")
+        record({"set": AWKWARD + str(k)}, label, 0, 0.1, curve=curve)
+        for k in range(50)
+        for label in (AWKWARD, "b")
     ]
     text = {"title": AWKWARD, "note": AWKWARD}
     axes = {"metric": "model_error", "x_label": AWKWARD, "where": {"set": AWKWARD + "0"}}
@@ -111,15 +118,25 @@ def test_users_text_stays_text(awkward_files, tmp_path):
     assert not list(tmp_path.rglob("hit"))
     assert rows(awkward_files / "t.csv")[0]["label"] == "'" + AWKWARD
     markdown = (awkward_files / "t.md").read_text()
-    assert {line.replace("\\|", "").count("|") for line in markdown.splitlines() if line.startswith("|")} == {4}
+    assert {line.replace("\\|", "").count("|") for line in markdown.splitlines() if line.startswith("|")} == {
+        4
+    }
     assert "<b>" not in markdown
 
 
 def test_latex_compiles_and_fits_the_page(awkward_files, tool):
     inputs = "".join(f"\\input{{{path.name}}}\\clearpage" for path in sorted(awkward_files.glob("*.tex")))
-    paper = "\\documentclass{article}\\usepackage{booktabs,graphicx}\\begin{document}" + inputs + "\\end{document}"
+    paper = (
+        "\\documentclass{article}\\usepackage{booktabs,graphicx}\\begin{document}"
+        + inputs
+        + "\\end{document}"
+    )
     done = subprocess.run(
-        [tool("pdflatex"), "-halt-on-error", paper], cwd=awkward_files, input="", capture_output=True, text=True
+        [tool("pdflatex"), "-halt-on-error", paper],
+        cwd=awkward_files,
+        input="",
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stdout
     assert "Overfull" not in done.stdout
@@ -144,7 +161,9 @@ def test_a_claim_is_judged_for_each_problem(cli, tmp_path):
     for trial in map(json.loads, (folder / "trials.jsonl").read_text().splitlines()):
         errors.setdefault((trial["problem"], trial["label"]), []).append(trial["metrics"]["hidden"]["error"])
     medians = {key: np.median(values) for key, values in errors.items()}
-    summary = {(row["problem"], row["label"]): row["hidden_error_median"] for row in rows(folder / "summary.csv")}
+    summary = {
+        (row["problem"], row["label"]): row["hidden_error_median"] for row in rows(folder / "summary.csv")
+    }
     assert {key: float(value) for key, value in summary.items()} == pytest.approx(medians)
     claims = {claim["id"]: claim["measured"] for claim in json.loads((folder / "claims.json").read_text())}
     second = min(medians["rank=2", "mean"], medians["rank=2", "interpolate"])
@@ -159,7 +178,11 @@ def test_a_claim_is_judged_for_each_problem(cli, tmp_path):
         ("figures", {"name": "../f", "type": "dots", "metric": "seconds"}, "letters, digits"),
         ("tables", {"name": "summary", "columns": {"metric": "seconds"}}, "taken"),
         ("tables", {"name": "t", "where": {"rank": 3}, "columns": {"metric": "seconds"}}, "1, 2"),
-        ("claims", {"id": "c", "measure": {"label": "men", "metric": "seconds"}, "rule": {"above": 0}}, "'mean'"),
+        (
+            "claims",
+            {"id": "c", "measure": {"label": "men", "metric": "seconds"}, "rule": {"above": 0}},
+            "'mean'",
+        ),
         ("claims", {"id": "c", "measure": 1, "rule": {"factor": 10}}, "published"),
     ],
 )

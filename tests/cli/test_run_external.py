@@ -68,7 +68,18 @@ np.save("estimate.npy", np.full(observed.shape, float(os.environ["OPENBLAS_NUM_T
 """
     problems = {"path": "truth.npy", "missing": -9, "observed": 0.25, "peak": 4, "hints": {"rank": [3, 2, 2]}}
     config = write_config(tmp_path, problems=problems, trials=1, metrics=["rmse", "mape", "psnr"])
-    cli("run", config, "--external", script(tmp_path, body), "--threads", 2, "--set", "kind=x", "--set", "weight=2")
+    cli(
+        "run",
+        config,
+        "--external",
+        script(tmp_path, body),
+        "--threads",
+        2,
+        "--set",
+        "kind=x",
+        "--set",
+        "weight=2",
+    )
     assert sorted(os.listdir(tmp_path / "seen")) == ["observed.mat", "observed.npy", "problem.json"]
     problem = json.loads((tmp_path / "seen/problem.json").read_text())
     assert (problem["shape"], problem["rank"], problem["max_iterations"]) == ([7, 5, 4], [3, 2, 2], 30)
@@ -101,7 +112,10 @@ np.save("estimate.npy", np.full(observed.shape, float(os.environ["OPENBLAS_NUM_T
         ("np.save('estimate.npy', observed)", "NaN in 480 of its 960"),
         ("np.save('estimate.npy', np.zeros((8, 10, 12)))", "shape 8 x 10 x 12"),
         ("open('estimate.npy', 'w').write('junk')", "estimate.npy"),
-        ("np.save('estimate.npy', np.isnan(observed) * 1.0); open('result.json', 'w').write('{')", "result.json"),
+        (
+            "np.save('estimate.npy', np.isnan(observed) * 1.0); open('result.json', 'w').write('{')",
+            "result.json",
+        ),
     ],
 )
 def test_a_bad_solver_fails_its_trial_and_the_run_goes_on(cli, tmp_path, body, cause):
@@ -114,7 +128,9 @@ def test_a_bad_solver_fails_its_trial_and_the_run_goes_on(cli, tmp_path, body, c
     assert "metrics" not in failed
 
 
-HANGING = "setsid sh -c 'echo $$ > child; mv child child.pid; exec sleep 100' &\necho hanging >&2\nsleep 100\n"
+HANGING = (
+    "setsid sh -c 'echo $$ > child; mv child child.pid; exec sleep 100' &\necho hanging >&2\nsleep 100\n"
+)
 
 
 def test_a_hang_is_cut_off_with_all_that_it_started(cli, tmp_path):
@@ -187,7 +203,11 @@ def test_an_edit_to_code_that_the_command_loads_is_noticed(cli, tmp_path, main, 
 
 def test_an_edit_during_the_run_stops_it(cli, tmp_path):
     np.save(tmp_path / "answer.npy", np.ones(TUCKER["shape"]))
-    (tmp_path / "mine.sh").write_text('cp answer.npy "$1/estimate.npy"; [ -e once ] && echo >> $0; touch once\n')
-    stopped = cli("run", write_config(tmp_path, trials=3), "--external", "mine=sh mine.sh", "--jobs", 1, expect=1)
+    (tmp_path / "mine.sh").write_text(
+        'cp answer.npy "$1/estimate.npy"; [ -e once ] && echo >> $0; touch once\n'
+    )
+    stopped = cli(
+        "run", write_config(tmp_path, trials=3), "--external", "mine=sh mine.sh", "--jobs", 1, expect=1
+    )
     assert "mine.sh was edited during the run" in stopped.stderr
     assert len(records(tmp_path)) == 1

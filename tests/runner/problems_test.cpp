@@ -17,7 +17,9 @@ Problem problem_from(const std::string& fields) {
 
 Instance instance_from(const std::string& fields) { return make_instance(problem_from(fields), 0, 0); }
 
-Tensor truth_from(const std::string& fields) { return instance_from(fields + R"(, "observed": 1)").data.dense(0); }
+Tensor truth_from(const std::string& fields) {
+  return instance_from(fields + R"(, "observed": 1)").data.dense(0);
+}
 
 Vector spectrum(const Tensor& tensor, Index mode) { return thin_svd(unfold(tensor, mode)).values; }
 
@@ -55,7 +57,8 @@ TEST_CASE("A train has its bond ranks") {
 }
 
 TEST_CASE("Modal spectra decay at the stated rate also along a long mode") {
-  const Tensor truth = truth_from(R"("generator": "decaying", "shape": [500, 20, 20], "theta": 0.5, "scale": "unit-norm")");
+  const Tensor truth =
+      truth_from(R"("generator": "decaying", "shape": [500, 20, 20], "theta": 0.5, "scale": "unit-norm")");
   CHECK(flat(truth).norm() == Approx(1));
   for (Index mode = 0; mode < 3; ++mode) {
     CHECK(spectrum(truth, mode)[1] / spectrum(truth, mode)[7] == Approx(2).epsilon(0.2));
@@ -63,7 +66,8 @@ TEST_CASE("Modal spectra decay at the stated rate also along a long mode") {
 }
 
 TEST_CASE("Noise has its stated norm and the reference decides what is scored") {
-  const std::string fields = R"("generator": "tucker", "shape": [9, 8, 7], "rank": 2, "observed": 1, "noise": 0.01)";
+  const std::string fields =
+      R"("generator": "tucker", "shape": [9, 8, 7], "rank": 2, "observed": 1, "noise": 0.01)";
   const auto error_of_the_data = [](const Instance& instance) {
     return score(instance, *dense_model(instance.data.dense(0)))[0].error;
   };
@@ -72,7 +76,8 @@ TEST_CASE("Noise has its stated norm and the reference decides what is scored") 
 }
 
 TEST_CASE("Masks keep an exact share in whole fibres and windows") {
-  const std::string fields = R"("generator": "gaussian", "shape": [5, 6, 4], "rank": 1, "observed": 0.25, "mask": )";
+  const std::string fields =
+      R"("generator": "gaussian", "shape": [5, 6, 4], "rank": 1, "observed": 0.25, "mask": )";
   CHECK(instance_from(fields + R"("random")").data.count() == 30);
   const Tensor fibres = instance_from(fields + R"("fibre")").data.dense(0);
   const Matrix fibre_flags = (unfold(fibres, 1).array() != 0).cast<double>();
@@ -90,7 +95,10 @@ TEST_CASE("The legacy generator gives NumPy's numbers") {
 
 TEST_CASE("Instance ids are those of stored records") {
   CHECK(hash_text("") == "ef46db3751d8e999");
-  const Problem problem = problem_from(R"("shape": [20, 20, 20], "rank": [4, 4, 4], "observed": 0.15, "generator": "tucker")");
-  CHECK(instance_id(problem, 7, 3) ==
-        hash_text(R"({"generator":"tucker","observed":"0.15","rank":"4","shape":"20,20,20"} version 1 seed 7 trial 3)"));
+  const Problem problem =
+      problem_from(R"("shape": [20, 20, 20], "rank": [4, 4, 4], "observed": 0.15, "generator": "tucker")");
+  CHECK(
+      instance_id(problem, 7, 3) ==
+      hash_text(
+          R"({"generator":"tucker","observed":"0.15","rank":"4","shape":"20,20,20"} version 1 seed 7 trial 3)"));
 }

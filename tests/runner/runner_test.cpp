@@ -13,12 +13,14 @@ namespace {
 
 /// Runs one trial of a user's own method, as the command line does.
 Trial trial_of(const std::function<ModelPtr(Run&)>& method, const std::string& keys = "") {
-  const auto folder = std::filesystem::temp_directory_path() / ("lacuna-runner-test-" + std::to_string(::getpid()));
+  const auto folder =
+      std::filesystem::temp_directory_path() / ("lacuna-runner-test-" + std::to_string(::getpid()));
   write_file(folder / "own.json", "{" + keys + R"("algorithms": "own",
       "problems": {"generator": "gaussian", "shape": [6, 5], "rank": 1, "observed": 0.5, "noise": 0.1}})");
   Registry registry;
   registry.add({.name = "own", .parameters = {parameter::max_iterations(25)}, .solve = method});
-  const RunSummary summary = run_experiments({folder / "own.json"}, registry, {.out = folder, .isolate = true});
+  const RunSummary summary =
+      run_experiments({folder / "own.json"}, registry, {.out = folder, .isolate = true});
   Trial trial = read_trials(summary.folders.at(0)).at(0);
   CHECK(summary.failures == (trial.status == Status::kFailed ? 1 : 0));
   std::filesystem::remove_all(folder);
@@ -51,12 +53,14 @@ TEST_CASE("A trace is thinned and ends in the result and is off the clock") {
       ::usleep(20'000);
       return model();
     };
-    while (run.next()) run.report(1, slow_model, {{"twice", 2 * static_cast<double>(run.iteration())}, {"other", 0}});
+    while (run.next())
+      run.report(1, slow_model, {{"twice", 2 * static_cast<double>(run.iteration())}, {"other", 0}});
     return model();
   };
   const Trial trial = trial_of(shrinking, R"("trace": {"dense_until": 3, "measures": "twice"},)");
   CHECK(trial.trace.iterations == std::vector<Index>{1, 2, 3, 4, 6, 10, 15, 20, 25});
-  CHECK(trial.trace.measures == std::map<std::string, std::vector<double>>{{"twice", {2, 4, 6, 8, 12, 20, 30, 40, 50}}});
+  CHECK(trial.trace.measures ==
+        std::map<std::string, std::vector<double>>{{"twice", {2, 4, 6, 8, 12, 20, 30, 40, 50}}});
   CHECK(trial.seconds < 8 * 0.02);
   for (const Scope scope : {Scope::kModel, Scope::kFilled, Scope::kHidden}) {
     CHECK(trial.trace.error(scope).back() == Approx(trial.scores(scope).error).epsilon(1e-3));
@@ -83,6 +87,7 @@ TEST_CASE("A record reads back as it was written and a torn one does not") {
   CHECK(same_instance(read, trial));
   trial.probes[1] += 1e-8;
   CHECK_FALSE(same_instance(read, trial));
-  for (std::size_t length = 0; length < line.size(); ++length) REQUIRE_FALSE(parser.parse(line.substr(0, length)));
+  for (std::size_t length = 0; length < line.size(); ++length)
+    REQUIRE_FALSE(parser.parse(line.substr(0, length)));
   CHECK_THROWS_WITH(parser.parse(R"({"format": 2})"), contains("format 2"));
 }

@@ -13,7 +13,9 @@ class Tables:
 
     def run(self, text, *options, output="out.csv", name="in.csv", algorithm="mean", expect=0):
         (self.folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return self.cli("complete", name, "-o", output, "-a", algorithm, "--threads", 1, *options, expect=expect)
+        return self.cli(
+            "complete", name, "-o", output, "-a", algorithm, "--threads", 1, *options, expect=expect
+        )
 
     def read(self, text, *options):
         """The array that the program reads, with NaN at its gaps."""

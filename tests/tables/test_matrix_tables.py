@@ -109,7 +109,9 @@ def test_options_override_what_is_detected(tables):
     assert_array_equal(tables.read(INDEXED, "--row-labels", "yes"), MATRIX)
     assert_array_equal(tables.read("k,a,b,c\n" + INDEXED, "--keep", "K"), MATRIX)
     assert tables.read("id,a,b,c\n" + INDEXED, "--row-labels", "no").shape == (3, 4)
-    assert_array_equal(tables.read("a;b\n987;1.234\n1.500;5\n", "--decimal", "comma"), [[987, 1234], [1500, 5]])
+    assert_array_equal(
+        tables.read("a;b\n987;1.234\n1.500;5\n", "--decimal", "comma"), [[987, 1234], [1500, 5]]
+    )
     marked = "a;b;c\n1,5;err;30\n-4;5,25;1200,5\n7;8;-999,9\n"
     assert_array_equal(tables.read(marked, "--missing", "ERR", "--missing=-999,9"), MATRIX)
 
@@ -158,10 +160,14 @@ def test_the_extension_switches_between_tabs_and_commas(tables):
     assert tables.fill('n,a\n"x,y",2\n', output="out.tsv") == 'n\ta\n"x,y"\t2\n'
 
 
-@pytest.mark.parametrize("mask", ["1,0,1\n1,1,1\n1,1,0\n", "n,a,b,c\nx,True,False,True\ny,TRUE,true,True\nz,True,True,False\n"])
+@pytest.mark.parametrize(
+    "mask", ["1,0,1\n1,1,1\n1,1,0\n", "n,a,b,c\nx,True,False,True\ny,TRUE,true,True\nz,True,True,False\n"]
+)
 def test_a_mask_is_a_table_too(tables, tmp_path, mask):
     (tmp_path / "mask.csv").write_text(mask)
-    assert_array_equal(tables.read(FULL.replace(",,", ",9,").replace(",\n", ",9\n"), "--mask", "mask.csv"), MATRIX)
+    assert_array_equal(
+        tables.read(FULL.replace(",,", ",9,").replace(",\n", ",9\n"), "--mask", "mask.csv"), MATRIX
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -172,7 +178,10 @@ def test_random_tables_of_pythons_csv_module_come_back(tables, seed):
     gaps[0] = gaps[:, 0] = False
     words = ["w" + "".join(random.choice(list('ab ,;\t"\n=1'), 6)) + "w" for _ in range(20)]
     rows = [words[: values.shape[1] + 1]]
-    rows += [[word, *np.where(gap, "", list(map(repr, row.tolist())))] for word, row, gap in zip(words[10:], values, gaps)]
+    rows += [
+        [word, *np.where(gap, "", list(map(repr, row.tolist())))]
+        for word, row, gap in zip(words[10:], values, gaps)
+    ]
     dialect = {"delimiter": ",;"[seed % 2], "quoting": [csv.QUOTE_MINIMAL, csv.QUOTE_ALL][seed % 3 == 0]}
     text = io.StringIO()
     csv.writer(text, **dialect).writerows(rows)

@@ -1,6 +1,6 @@
 """Sheets of timestamps by sensors, and their long form."""
 
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
 import pytest
@@ -35,14 +35,21 @@ PLAIN = wide(time.strftime(ISO) for time in TIMES)
 NOTATIONS = [
     *[
         (lambda time, form=form: time.strftime(form), [])
-        for form in [ISO, "%Y-%m-%dT%H:%M:%SZ", "%Y/%m/%d %H:%M:%S.000", "%Y%m%dT%H%M%S", "%F %T+05:30", '"%F %T UTC"']
+        for form in [
+            ISO,
+            "%Y-%m-%dT%H:%M:%SZ",
+            "%Y/%m/%d %H:%M:%S.000",
+            "%Y%m%dT%H%M%S",
+            "%F %T+05:30",
+            '"%F %T UTC"',
+        ]
     ],
     *[
         (lambda time, form=form: time.strftime(form), ["--time-format", form])
         for form in ["%d/%m/%Y %H:%M", "%m/%d/%y %I:%M %p", "%d %b %Y %H:%M:%S.%f"]
     ],
-    (lambda time: int(time.replace(tzinfo=timezone.utc).timestamp()), []),
-    (lambda time: 1000 * int(time.replace(tzinfo=timezone.utc).timestamp()), []),
+    (lambda time: int(time.replace(tzinfo=UTC).timestamp()), []),
+    (lambda time: 1000 * int(time.replace(tzinfo=UTC).timestamp()), []),
     (lambda time: f"{(time - datetime(1899, 12, 30)) / timedelta(days=1):.10g}", ["--time-format", "excel"]),
 ]
 
@@ -54,7 +61,9 @@ def test_absent_timestamps_are_added_in_the_sheets_notation(tables, write, optio
     assert stamps_of(tables.fill(text(lines, {5, 6}), *DAILY, *options)) == stamps_of(text(lines))
 
 
-@pytest.mark.parametrize("options", [DAILY[:2], DAILY[2:], ["--time", "1", "--period", "24 hours", "--step", "6h"]])
+@pytest.mark.parametrize(
+    "options", [DAILY[:2], DAILY[2:], ["--time", "1", "--period", "24 hours", "--step", "6h"]]
+)
 def test_either_option_is_enough(tables, options):
     assert_array_equal(tables.read(text(PLAIN), *options), TRUTH)
 
@@ -104,8 +113,11 @@ def test_a_repeated_timestamp_is_reported_and_both_rows_come_back(tables):
 
 
 def test_offsets_carry_a_series_through_daylight_saving(tables):
-    hours = [datetime(2024, 10, 26, tzinfo=timezone.utc) + timedelta(hours=i) for i in range(72)]
-    lines = wide(time.astimezone(timezone(timedelta(hours=2 if i < 25 else 1))).isoformat() for i, time in enumerate(hours))
+    hours = [datetime(2024, 10, 26, tzinfo=UTC) + timedelta(hours=i) for i in range(72)]
+    lines = wide(
+        time.astimezone(timezone(timedelta(hours=2 if i < 25 else 1))).isoformat()
+        for i, time in enumerate(hours)
+    )
     assert tables.fill(text(lines), *DAILY) == text(lines)
     assert "repeated" not in tables.notes(text(lines), *DAILY)
     assert stamps_of(tables.fill(text(lines, {3, 50}), *DAILY)) == stamps_of(text(lines))
@@ -125,7 +137,9 @@ def test_weekends_that_are_never_listed_are_not_invented(tables):
 
 
 def test_plain_numbers_as_time(tables):
-    assert_array_equal(tables.read(text(wide(range(1, 17)), {2}), "--time", "time", "--period", "4"), with_gaps(2))
+    assert_array_equal(
+        tables.read(text(wide(range(1, 17)), {2}), "--time", "time", "--period", "4"), with_gaps(2)
+    )
 
 
 @pytest.mark.parametrize("options", [[], ["--axes", "where", "--value", "level"]])
@@ -142,8 +156,16 @@ def test_the_long_form(tables, options, names, by_sensor):
 @pytest.mark.parametrize(
     ("lines", "options", "parts"),
     [
-        (wide(f"0{day}/02/2024" for day in range(1, 9)), [], ["line 2", "never guessed", "'%d/%m/%Y' or", "'%m/%d/%Y'"]),
-        (wide(time.strftime("%d/%m/%Y %H:%M") for time in TIMES), [], ["Add --time-format '%d/%m/%Y %H:%M'\n"]),
+        (
+            wide(f"0{day}/02/2024" for day in range(1, 9)),
+            [],
+            ["line 2", "never guessed", "'%d/%m/%Y' or", "'%m/%d/%Y'"],
+        ),
+        (
+            wide(time.strftime("%d/%m/%Y %H:%M") for time in TIMES),
+            [],
+            ["Add --time-format '%d/%m/%Y %H:%M'\n"],
+        ),
         ([*PLAIN, "2024-02-30 00:00,1,2"], [], ["line 18", "'2024-02-30 00:00'"]),
         ([*PLAIN, ",1,2"], [], ["line 18", "blank"]),
         ([*PLAIN, "2024-03-03 00:00Z,1,2"], [], ["line 18", "offset"]),
@@ -166,7 +188,10 @@ def test_outages_across_all_sensors_are_filled_well_by_default(tables):
     truth = 50 + np.outer(20 * np.sin(hours * np.pi / 12), random.uniform(0.5, 1.5, 5))
     noisy = truth + random.normal(size=truth.shape)
     lines = ["time,a,b,c,d,e"]
-    lines += [f"{START + timedelta(hours=i)}," + ",".join(f"{value:.1f}" for value in row) for i, row in enumerate(noisy)]
+    lines += [
+        f"{START + timedelta(hours=i)}," + ",".join(f"{value:.1f}" for value in row)
+        for i, row in enumerate(noisy)
+    ]
     outages = [*range(30, 40), *range(120, 144)]
     written = tables.fill(text(lines, outages), *DAILY, algorithm="auto")
     filled = np.loadtxt(written.splitlines(), delimiter=",", skiprows=1, usecols=range(1, 6))
