@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import scipy.io  # type: ignore[import-untyped]
-import scipy.sparse  # type: ignore[import-untyped]
+import scipy.io
+import scipy.sparse
 
 TEXTS = {
     "mtx": [

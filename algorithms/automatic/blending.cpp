@@ -17,6 +17,8 @@ constexpr Index kFewestToShowSign = 50;
 // A refit that strays from the scored fit by this many times that fit's error has failed.
 constexpr double kStrayRefit = 5;
 constexpr Index kStrayProbes = 20000;
+constexpr double kClearGain = 0.9;
+constexpr double kStandardErrors = 2;
 
 /// How far the residuals of neighbours reach: see neighbour_means.
 struct Reach {
@@ -123,7 +125,15 @@ std::vector<GapError> errors_by_kind(const Validation& validation, const Vector&
   return errors;
 }
 
-/// `mean` alone, if nothing beats it by more than chance would.
+/// Whether these residuals are clearly smaller than the plain ones, or else smaller by more than chance.
+bool improves_on(const Vector& plain, const Vector& residuals) {
+  const double norm = plain.stableNorm();
+  if (residuals.stableNorm() < kClearGain * norm) return true;
+  const Eigen::ArrayXd gains = (plain / norm).array().square() - (residuals / norm).array().square();
+  return gains.sum() > kStandardErrors * (gains - gains.mean()).matrix().norm();
+}
+
+/// `mean` alone, if nothing improves on it.
 Vector chosen_weights(const Search& search, const Validation& validation) {
   const Matrix errors = error_emphasis(search.data(), validation).asDiagonal() * validation.errors();
   Index best = 0;
@@ -131,10 +141,8 @@ Vector chosen_weights(const Search& search, const Validation& validation) {
   Vector weights = search.run().settings().flag("blend") ? validation.weights(search.data())
                                                          : Vector::Unit(errors.cols(), best);
   const Vector residuals = errors * weights;
-  const double error = optimism(residuals, errors.cols()) * residuals.stableNorm();
-  if (validation.candidates[0].label == "mean" && errors.col(0).stableNorm() <= error)
-    return Vector::Unit(errors.cols(), 0);
-  return weights;
+  if (improves_on(errors.col(0), optimism(residuals, errors.cols()) * residuals)) return weights;
+  return Vector::Unit(errors.cols(), 0);
 }
 
 std::string choice_text(const Validation& validation, const Vector& weights) {

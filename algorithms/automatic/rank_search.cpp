@@ -3,6 +3,7 @@
 #include <lacuna/automatic/gaps.hpp>
 #include <lacuna/automatic/rank_search.hpp>
 #include <lacuna/automatic/spectrum.hpp>
+#include <lacuna/automatic/spikes.hpp>
 #include <lacuna/automatic/spline.hpp>
 #include <lacuna/core/random.hpp>
 #include <lacuna/linalg/modes.hpp>
@@ -22,8 +23,6 @@ constexpr Index kStageIterations = 100;
 constexpr Index kMostStages = 12;
 constexpr Index kShortMode = 10;
 constexpr Index kMostSpurious = 4;
-// A slice with this leverage has a component to itself.
-constexpr double kSpikeLeverage = 0.9;
 constexpr double kFaint = 0.3;
 constexpr Index kMostNewComponents = 140;
 // Unless the spectrum promises an exact rank, the search leaves most of the budget to the other candidates.
@@ -121,7 +120,7 @@ class RankSearch {
       grow();
     }
     if (data_.order() == 2 && !finished()) reweight(given);
-    if (best_.exact) try_without_spikes();
+    remove_spikes();
     for (Index mode = 0; mode < data_.order() && best_.exact; ++mode) try_lower_rank(mode);
     return best_;
   }
@@ -187,24 +186,15 @@ class RankSearch {
     }
   }
 
-  /// A spike in a gap costs one rank in every mode, and fits the observations as well as the truth does.
-  void try_without_spikes() {
-    TuckerParts parts = truncated_hosvd(*best_.model, best_.ranks);
-    Index spikes = 0;
-    for (Index mode = 0; mode < data_.order(); ++mode) {
-      if (2 * best_.ranks[mode] > filled_[mode]) continue;
-      Index found = 0;
-      for (auto row : parts.factors[mode].rowwise()) {
-        if (row.squaredNorm() < kSpikeLeverage) continue;
-        row.setZero();
-        ++found;
-      }
-      spikes = std::max(spikes, found);
+  /// A fit that cannot be rid of its spikes says nothing about the gaps, and so is not exact.
+  void remove_spikes() {
+    while (best_.exact) {
+      auto clean =
+          without_spikes(data_, truncated_hosvd(*best_.model, best_.ranks), best_.residual / data_.rms());
+      if (!clean) return;
+      const Shape ranks = attainable(clean->core.shape());
+      if (ranks == best_.ranks || !try_ranks(ranks, model_of(std::move(*clean)))) best_.exact = false;
     }
-    if (spikes == 0 || spikes >= std::ranges::min(best_.ranks) || search_.stopped()) return;
-    Shape ranks = best_.ranks;
-    for (Index& rank : ranks) rank -= spikes;
-    try_ranks(attainable(ranks), model_of(std::move(parts)));
   }
 
   /// Keeps the fit at these lower ranks if it is as exact as the present one.

@@ -62,7 +62,7 @@ std::optional<Value> accept_integers(std::string_view text, const Range& range) 
 
 /// Every source of values passes through text, so that each type is checked in one place.
 std::optional<Value> accept_text(const Parameter& declared, const std::string& text) {
-  const std::string word = lower_case(text);
+  std::string word = lower_case(text);
   switch (declared.type) {
     case ParameterType::kFlag:
       if (word == "true" || word == "1") return true;

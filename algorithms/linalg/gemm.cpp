@@ -40,8 +40,11 @@ void pack_panels(Strided<const Scalar> a, Scalar* panels) {
   }
   for (Index panel = 0; panel * kWidth < a.rows; ++panel) {
     const Index height = std::min(kWidth, a.rows - panel * kWidth);
-    if (a.columns < kWidth) copy_slowly(panel, 0);
-    for (Index next = 0; next < a.columns && a.columns >= kWidth; next += kWidth) {
+    if (a.columns < kWidth) {
+      copy_slowly(panel, 0);
+      continue;
+    }
+    for (Index next = 0; next < a.columns; next += kWidth) {
       const Index p = std::min(next, a.columns - kWidth);
       simd::Square<Scalar> square;
       for (Index i = 0; i < kWidth; ++i) {

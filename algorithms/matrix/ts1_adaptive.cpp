@@ -131,7 +131,7 @@ class FullyAdaptiveRule final : public AdaptiveTs1 {
 };
 
 template <typename Rule>
-Algorithm adaptive_ts1(std::string name, Description description, const std::vector<Parameter>& own) {
+Algorithm adaptive_ts1(const char* name, Description description, const std::vector<Parameter>& own) {
   description.citation = kTs1Citation;
   description.departures.insert(
       description.departures.end(),
@@ -145,7 +145,7 @@ Algorithm adaptive_ts1(std::string name, Description description, const std::vec
   parameters.insert(parameters.end(), own.begin(), own.end());
   parameters.insert(parameters.end(), {parameter::svd(SvdKind::kSampled), parameter::max_iterations(1000),
                                        parameter::change_tolerance()});
-  return {.name = std::move(name),
+  return {.name = name,
           .description = std::move(description),
           .domain = Domain::kMatrix,
           .parameters = std::move(parameters),

@@ -46,7 +46,7 @@ double control_group_limit() {
 std::string bytes_text(double bytes) {
   constexpr std::array kUnits = {"MB", "GB", "TB", "PB", "EB"};
   std::size_t unit = 0;
-  for (bytes /= 1e6; bytes >= 999.5 && unit + 1 < kUnits.size(); bytes /= 1e3) ++unit;
+  for (bytes /= 1e6; bytes >= 999.5 && unit + 1 < kUnits.size(); ++unit) bytes /= 1e3;
   return fmt::format("{:.3g} {}", bytes, kUnits[unit]);
 }
 

@@ -34,8 +34,10 @@ void lay_out_linear(Scale& scale, const Axis& axis, int tick_count) {
   const double margin = 0.03 * (scale.to - scale.from);
   if (!axis.from) scale.from -= margin;
   if (!axis.to) scale.to += margin;
-  for (double k = std::ceil(scale.from / step - kTickSlack); k <= scale.to / step + kTickSlack; ++k) {
-    scale.ticks.push_back({k * step, tick_text(k * step)});
+  const double first = std::ceil(scale.from / step - kTickSlack);
+  for (int k = 0; k <= scale.to / step + kTickSlack - first; ++k) {
+    const double value = (first + k) * step;
+    scale.ticks.push_back({value, tick_text(value)});
   }
 }
 

@@ -39,7 +39,8 @@ std::string failure_text(const std::string& record) {
 int default_jobs(const Schedule& schedule, int threads) {
   const double largest = std::ranges::max(schedule.pairings, {}, &Pairing::memory).memory;
   const double fitting = machine_memory() / 2 / std::max(largest, 1.0);
-  return std::max(static_cast<int>(std::min<double>(usable_cores() / threads, fitting)), 1);
+  const int busy = usable_cores() / threads;
+  return std::max(static_cast<int>(std::min<double>(busy, fitting)), 1);
 }
 
 /// A trial's likely share of the time, so that the time left is right where problems differ in size.

@@ -247,8 +247,8 @@ class Outliner {
       const std::vector<double> numbers = numbers_among(values);
       data.insert(data.end(), numbers.begin(), numbers.end());
       labels.push_back(other.values[0]);
-      even_rows += numbers.size() < 3 || is_evenly_spaced(values) ? 1 : 0;
-      ordered_rows += is_ordered(numbers) ? 1 : 0;
+      even_rows += static_cast<Index>(numbers.size() < 3 || is_evenly_spaced(values));
+      ordered_rows += static_cast<Index>(is_ordered(numbers));
     }
     if (data.empty()) return false;
     const Index rows = std::ssize(below);
@@ -258,13 +258,12 @@ class Outliner {
     const bool counts = names[0] == 0 && names[1] == 1 && (even || names.size() == 2);
     const bool indexed =
         row.first.empty() && is_evenly_spaced(labels) && numbers_among(labels).size() == labels.size();
-    if (ordered && are_years(names) &&
-        (std::ranges::min(data) < 1700 || std::ranges::max(data) > 2200 || !whole_data))
-      return true;
+    const auto [least, most] = std::ranges::minmax(data);
+    const bool like_years = least >= 1700 && most <= 2200 && whole_data;
+    if (ordered && are_years(names) && !like_years) return true;
     if (indexed && (counts || (ordered && even_rows < rows))) return true;
     if (counts && !whole_data && (even_rows < rows || rows >= 8)) return true;
-    const bool apart =
-        std::ranges::min(names) > std::ranges::max(data) || std::ranges::max(names) < std::ranges::min(data);
+    const bool apart = std::ranges::min(names) > most || std::ranges::max(names) < least;
     if (apart && rows >= 8 && names.size() >= 3 && are_whole(names) && !whole_data) return true;
     if (!ordered || names.size() < 4) return false;
     const bool unlike = 2 * ordered_rows < rows;

@@ -37,6 +37,21 @@ TEST_CASE("auto finds an exact rank and stops there") {
   }
 }
 
+TEST_CASE("auto takes no fit with spikes in the gaps for exact") {
+  const Shape shape = {30, 30, 30};
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    // Weak components let the rank overshoot, and the spare ones hide in the gaps.
+    Tensor truth(shape);
+    for (std::uint64_t term = 0; term < 4; ++term) {
+      const Tensor component = low_rank_tensor(shape, 1, 10 * seed + term);
+      for (Index offset = 0; offset < truth.size(); ++offset)
+        truth[offset] += std::pow(0.2, term) * component[offset];
+    }
+    const Estimate estimate = solve_with("auto", sampled(truth, 0.3, seed).data);
+    CHECK(relative_error(truth, estimate.model->dense()) < 1e-6);
+  }
+}
+
 TEST_CASE("auto expects the error that it makes") {
   for (const Shape& shape : {Shape{60, 50}, Shape{15, 15, 15}}) {
     const Problem problem = sampled(plus_noise(low_rank_tensor(shape, 3, 6), 0.2), 0.5, 7);

@@ -17,7 +17,7 @@ def test_lrtc_tnn_matches_its_published_hangzhou_figures(cli, repository, data_f
     entries = [entry for entry in config["algorithms"] if isinstance(entry, dict)]
     subset = {
         "metrics": config["metrics"],
-        "problems": config["problems"][0],
+        "problems": config["problems"] | {"rows": config["problems"]["rows"][:6]},
         "algorithms": [entry for entry in entries if entry.get("origin") == "published"],
         "tables": config["tables"][:1],
     }

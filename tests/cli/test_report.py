@@ -85,7 +85,7 @@ def test_a_users_run_joins_the_stored_results(cli, tmp_path, tool):
     files = tmp_path / "a-files/demo"
     assert {row["series"] for row in rows(files / "sweep.csv")} == {"hinted†", "ours§", "mine"}
     assert (files / "sweep.pdf").read_bytes().startswith(b"%PDF")
-    assert "\\textbf{\\boldmath 0.0100 $\\pm$ 0}" in (files / "comparison-error.tex").read_text()
+    assert "\\textbf{\\boldmath 0.0100 $\\pm$ 0.0000}" in (files / "comparison-error.tex").read_text()
     board = leaderboard(files.parent)
     assert [(name, row["error / best"]) for name, row in board.items()] == [
         ("mine", "1"),
@@ -149,7 +149,8 @@ def test_bad_arguments_lose_nothing(cli, tmp_path):
 # Uses the page as a reader would, in a frame as narrow as a phone, and leaves what it saw in the title.
 READER = """<iframe style="width: 375px" srcdoc="PAGE"></iframe><script>onload = () => {
   const page = frames[0].document, all = selector => [...page.querySelectorAll(selector)];
-  const heading = all("#leaderboard article:first-of-type th button").find(one => one.textContent == "seconds");
+  const buttons = all("#leaderboard article:first-of-type th button");
+  const heading = buttons.find(one => one.textContent == "seconds");
   const methods = () => [...heading.closest("table").tBodies[0].rows].map(row => row.cells[1].textContent);
   const drawn = () => [...new Set(all("#figures [data-series]")
     .filter(part => getComputedStyle(part).visibility == "visible").map(part => part.dataset.series))];
@@ -161,7 +162,8 @@ READER = """<iframe style="width: 375px" srcdoc="PAGE"></iframe><script>onload =
   all("#figures input")[1].click(); seen.switched = drawn();
   const choice = page.querySelector("select");
   choice.value = "second"; choice.dispatchEvent(new Event("change"));
-  seen.chosen = [...new Set(all("article").filter(one => one.offsetHeight).map(one => one.dataset.experiment))];
+  const visible = all("article").filter(one => one.offsetHeight);
+  seen.chosen = [...new Set(visible.map(one => one.dataset.experiment))];
   document.title = JSON.stringify(seen);
 }</script>"""
 

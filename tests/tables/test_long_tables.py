@@ -8,7 +8,10 @@ from numpy.testing import assert_array_equal
 
 SENSORS, DAYS, HOURS = ["s2", "S10"], ["Mon", "Tue", "Fri"], [8, 9, 10, 11]
 TRUTH = np.arange(24.0).reshape(2, 3, 4) + 100
-ROWS = [f"{s},{d},{h},{v:.0f}" for (s, d, h), v in zip(itertools.product(SENSORS, DAYS, HOURS), TRUTH.flat)]
+ROWS = [
+    f"{s},{d},{h},{v:.0f}"
+    for (s, d, h), v in zip(itertools.product(SENSORS, DAYS, HOURS), TRUTH.flat, strict=True)
+]
 NAMED = ["--axes", "sensor,day,hour", "--value", "count"]
 
 

@@ -180,7 +180,7 @@ def test_random_tables_of_pythons_csv_module_come_back(tables, seed):
     rows = [words[: values.shape[1] + 1]]
     rows += [
         [word, *np.where(gap, "", list(map(repr, row.tolist())))]
-        for word, row, gap in zip(words[10:], values, gaps)
+        for word, row, gap in zip(words[10:], values, gaps, strict=False)
     ]
     dialect = {"delimiter": ",;"[seed % 2], "quoting": [csv.QUOTE_MINIMAL, csv.QUOTE_ALL][seed % 3 == 0]}
     text = io.StringIO()

@@ -97,7 +97,7 @@ def test_rows_in_any_order(tables):
 @pytest.mark.parametrize("seed", range(5))
 def test_jitter(tables, seed):
     seconds = np.random.default_rng(seed).integers(-900, 900, 16).tolist()
-    lines = wide(time + timedelta(seconds=late) for time, late in zip(TIMES, seconds))
+    lines = wide(time + timedelta(seconds=late) for time, late in zip(TIMES, seconds, strict=True))
     assert_array_equal(tables.read(text(lines, {9}), *DAILY), with_gaps(9))
     assert "\n2024-03-01 06:00:00," in tables.fill(text(lines, {9}), *DAILY)
 
