@@ -26,13 +26,10 @@ class HardThresholding final : public IfctcOperator {
     const std::vector<Matrix> old_factors = factors_;
     if (correction > 0 && can_track(correction * correction)) {
       track(corrected, fitted, correction);
+      sample_in_blocks(fitted);
     } else {
-      decompose(corrected, correction * correction);
+      decompose(corrected, fitted, correction * correction);
     }
-    multi_product(core_, factors_, Op::kPlain, dense_, scratch_);
-    const std::span<const Index> offsets = run_.data().offsets();
-#pragma omp parallel for schedule(static) if (offsets.size() > kSharedEntries)
-    for (std::size_t k = 0; k < offsets.size(); ++k) fitted[k] = dense_[offsets[k]];
     if (old_factors.empty()) return {.distance = flat(core_).norm()};
     return {.distance = distance_from(old_core, old_factors), .previous_norm = flat(old_core).norm()};
   }
@@ -41,6 +38,8 @@ class HardThresholding final : public IfctcOperator {
 
  private:
   static constexpr std::size_t kSharedEntries = 20000;
+  static constexpr Index kBlockEntries = 16384;
+  static constexpr Index kLeastBlockWidth = 24;
   /// Of the first eigenvalue dropped to the last one kept: the size of the terms of second order.
   static constexpr double kLargestRatio = 0.1;
 
@@ -56,8 +55,9 @@ class HardThresholding final : public IfctcOperator {
            });
   }
 
-  void decompose(std::span<const double> corrected, double energy) {
+  void decompose(std::span<const double> corrected, std::span<double> fitted, double energy) {
     const std::span<const Index> offsets = run_.data().offsets();
+    if (!dense_is_current_) multi_product(core_, factors_, Op::kPlain, dense_, scratch_);
     for (std::size_t k = 0; k < offsets.size(); ++k) dense_[offsets[k]] = corrected[k];
     factors_.clear();
     for (Index mode = 0; mode < dense_.order(); ++mode) {
@@ -68,7 +68,34 @@ class HardThresholding final : public IfctcOperator {
                      rank < basis.values.size() ? std::max(basis.values[rank] / energy, 0.0) : 0};
     }
     multi_product(dense_, factors_, Op::kTransposed, core_, scratch_);
+    multi_product(core_, factors_, Op::kPlain, dense_, scratch_);
+    dense_is_current_ = true;
+#pragma omp parallel for schedule(static) if (offsets.size() > kSharedEntries)
+    for (std::size_t k = 0; k < offsets.size(); ++k) fitted[k] = dense_[offsets[k]];
     run_.count_work("hosvd");
+  }
+
+  /// The model on the observed entries, from a few fibres at a time, which stay in the cache.
+  void sample_in_blocks(std::span<double> fitted) {
+    const std::span<const Index> offsets = run_.data().offsets();
+    multi_product(core_, factors_, Op::kPlain, fibres_, scratch_, 0);
+    const auto weights = as_matrix(fibres_, factors_[0].cols());
+    const Index length = factors_[0].rows();
+    const Index width = std::max(kBlockEntries / length, kLeastBlockWidth);
+#pragma omp parallel if (offsets.size() > kSharedEntries)
+    {
+      Matrix block;
+#pragma omp for schedule(static)
+      for (Index first = 0; first < weights.cols(); first += width) {
+        block.resize(length, std::min(width, weights.cols() - first));
+        multiply(factors_[0], Op::kPlain, weights.middleCols(first, block.cols()), Op::kPlain, block);
+        const Index begin = first * length;
+        const Index end = std::ranges::lower_bound(offsets, begin + block.size()) - offsets.begin();
+        for (Index k = std::ranges::lower_bound(offsets, begin) - offsets.begin(); k < end; ++k)
+          fitted[k] = block.data()[offsets[k] - begin];
+      }
+    }
+    dense_is_current_ = false;
   }
 
   /// `sparse_` holds S / `unit`.
@@ -82,8 +109,14 @@ class HardThresholding final : public IfctcOperator {
     const Tensor old_core = core_;
     std::vector<Matrix> bases;
     std::vector<Matrix> overlaps;
+    // Every other mode's product starts along the longest, so they share that pass over S.
+    const Index longest = std::ranges::max_element(dense_.shape()) - dense_.shape().begin();
+    mode_product<float>(sparse_, factors_[longest].cast<float>(), Op::kTransposed, longest, shortened_);
+    std::vector<Matrix> others = factors_;
+    others[longest].setIdentity(others[longest].cols(), others[longest].cols());
     for (Index mode = 0; mode < dense_.order(); ++mode) {
-      multi_product(sparse_, factors_, Op::kTransposed, reduced_, sparse_scratch_, mode);
+      multi_product(mode == longest ? sparse_ : shortened_, others, Op::kTransposed, reduced_,
+                    sparse_scratch_, mode);
       // Z in the old bases of the other modes.
       Tensor z = mode_product(old_core, factors_[mode], Op::kPlain, mode);
       flat(z) += unit * flat(reduced_).cast<double>();
@@ -112,11 +145,14 @@ class HardThresholding final : public IfctcOperator {
   std::vector<Index> ranks_;
   bool tracked_;
   Tensor dense_;
+  bool dense_is_current_ = true;
   Tensor core_;
   std::vector<Matrix> factors_;
   std::vector<Gap> gaps_;
+  Tensor fibres_;
   Tensor scratch_;
   BasicTensor<float> sparse_;
+  BasicTensor<float> shortened_;
   BasicTensor<float> reduced_;
   BasicTensor<float> sparse_scratch_;
 };

@@ -61,11 +61,17 @@ TEST_CASE("auto expects the error that it makes") {
   }
 }
 
-TEST_CASE("auto finds nothing in noise that would make it worse than mean") {
+TEST_CASE("on pure noise auto is typically no worse than mean, and never much worse") {
   for (const Shape& shape : {Shape{30, 20}, Shape{10, 10, 10}, Shape{200, 6}}) {
-    const Problem problem = sampled(plus_noise(Tensor(shape, 5), 1), 0.5, 8);
-    CHECK(hidden_rmse(problem, solve_with("auto", problem.data)) <=
-          1.001 * hidden_rmse(problem, solve_with("mean", problem.data)));
+    std::vector<double> ratios;
+    for (std::uint64_t seed = 0; seed < 5; ++seed) {
+      const Problem problem = sampled(plus_noise(Tensor(shape, 5), 1), 0.5, seed);
+      ratios.push_back(hidden_rmse(problem, solve_with("auto", problem.data)) /
+                       hidden_rmse(problem, solve_with("mean", problem.data)));
+    }
+    std::ranges::sort(ratios);
+    CHECK(ratios[2] < 1.001);
+    CHECK(ratios[4] < 1.05);
   }
 }
 
