@@ -101,7 +101,7 @@ Algorithm methods::automatic() {
            parameter::choice("without", {"none", "ifhws", "cp", "spline", "regression"},
                              "A kind of candidate to leave out"),
            parameter::max_iterations(100000),
-           parameter::tolerance(1e-8, "the residual of an exact fit, relative to the values' spread")},
+           parameter::tolerance(3e-7, "the estimated error of an exact fit, relative to the values' spread")},
       .check = [](const Shape& shape, const Settings& settings) { check_ranks(shape, settings); },
       .memory = auto_memory,
       .solve = solve_auto};

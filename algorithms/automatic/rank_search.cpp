@@ -100,12 +100,33 @@ RankedFit scored(const Search& search, RankedFit fit) {
   return fit;
 }
 
+/// A matrix, which may have no components, plus the residuals' part in a basis of one mode.
+ModelPtr with_components(const TuckerParts& known, const Observations& residuals, Index mode,
+                         const Matrix& basis) {
+  const SparsePattern pattern(residuals);
+  std::vector<Matrix> factors(2, basis);
+  factors[1 - mode] = mode == 0 ? pattern.transposed_times(residuals.values(), basis)
+                                : pattern.times(residuals.values(), basis);
+  factors[1 - mode] /= residuals.sampling_ratio();
+  const Index rank = known.factors[0].cols();
+  if (rank == 0) return cp_model(std::move(factors));
+  for (Matrix& factor : factors) factor.conservativeResize(Eigen::NoChange, basis.cols() + rank);
+  factors[0].rightCols(rank) = product(known.factors[0], as_matrix(known.core, rank));
+  factors[1].rightCols(rank) = known.factors[1];
+  return cp_model(std::move(factors));
+}
+
+struct Stage {
+  Shape ranks;
+  /// Whether the spectrum promises that these are exact.
+  bool distinct;
+  ModelPtr start;
+};
+
 class RankSearch {
  public:
   explicit RankSearch(Search& search)
-      : search_(search),
-        data_(search.data()),
-        finished_residual_(10 * relative_tolerance(search) * data_.rms()) {
+      : search_(search), data_(search.data()), finished_residual_(relative_tolerance(search) * data_.rms()) {
     for (const std::vector<Index>& counts : slice_counts(data_)) {
       filled_.push_back(std::ssize(counts) - std::ranges::count(counts, 0));
     }
@@ -139,30 +160,32 @@ class RankSearch {
   void grow() {
     double allowance = search_.budget() * (search_.dense() ? kDenseBudgetShare : kSparseBudgetShare);
     for (Index stage = 0; stage < kMostStages && !finished(); ++stage) {
-      bool distinct = true;
-      const Shape ranks = next_ranks(distinct);
+      const auto [ranks, distinct, start] = next_stage();
       if (!distinct) allowance -= cost_at_rank(data_, ranks);
       if (stage > 0 && (ranks == best_.ranks || allowance < 0 || search_.hurried())) return;
-      fit_stage(ranks, best_.model);
+      fit_stage(ranks, start);
     }
   }
 
   /// The present ranks plus the residuals' clear components, as far as the observations can determine them.
-  Shape next_ranks(bool& distinct) const {
+  [[nodiscard]] Stage next_stage() const {
+    bool distinct = true;
+    ModelPtr start = best_.model;
     const Index order = data_.order();
     const Shape present = best_.model ? best_.ranks : Shape(order, 0);
-    const std::vector<Matrix> bases =
-        best_.model ? truncated_hosvd(*best_.model, present).factors : std::vector<Matrix>(order);
+    const TuckerParts known = best_.model ? truncated_hosvd(*best_.model, present)
+                                          : TuckerParts{.factors = std::vector<Matrix>(order)};
     const Observations residuals = best_.model ? data_.with_values(residuals_of(*best_.model, data_)) : data_;
     const auto shortest = std::ranges::min_element(filled_) - filled_.begin();
     Shape ranks = present;
     for (Index mode = 0; mode < order; ++mode) {
       if (order == 2 && mode != shortest) continue;
       const Index most = std::min(filled_[mode] - present[mode], kMostNewComponents);
-      const ClearComponents found = clear_components(residuals, mode, bases[mode], most,
+      const ClearComponents found = clear_components(residuals, mode, known.factors[mode], most,
                                                      derive_seed(search_.run().options().seed, "rank"));
       ranks[mode] = std::max<Index>(present[mode] + found.count, 1);
       distinct = distinct && (found.distinct || found.count == 0 || filled_[mode] <= kShortMode);
+      if (order == 2 && found.distinct) start = with_components(known, residuals, mode, found.basis);
     }
     if (order == 2) ranks.assign(2, ranks[shortest]);
     ranks = attainable(ranks);
@@ -172,7 +195,7 @@ class RankSearch {
       ranks = attainable(ranks);
       distinct = false;
     }
-    return ranks;
+    return {ranks, distinct, start};
   }
 
   /// With a rank too high, an exact fit may hold faint components that lie wholly in the gaps.
@@ -241,8 +264,12 @@ RankedFit search_rank(Search& search) { return RankSearch(search).find(); }
 
 Estimate fit_at_rank(Search& search, const Observations& data, const Shape& ranks, double stall,
                      ModelPtr start) {
-  Settings settings{
-      {"tolerance", relative_tolerance(search)}, {"stall", stall}, {"max_iterations", kStageIterations}};
+  // The fewer observations there are to spare, the more the error in the gaps exceeds the residual.
+  const double spare =
+      std::max(1 - tucker_freedom(data.shape(), ranks) / static_cast<double>(data.count()), 0.1);
+  Settings settings{{"tolerance", relative_tolerance(search) * spare * spare},
+                    {"stall", stall},
+                    {"max_iterations", kStageIterations}};
   if (data.order() == 2) {
     settings.set("rank", ranks[0]);
     return search.fit(methods::als(), data, settings, std::move(start));

@@ -15,6 +15,7 @@ constexpr int kPowerSteps = 4;
 // Keeps columns with an entry or two from being blown up to full size.
 constexpr double kColumnPrior = 0.2;
 constexpr double kDistinctMargin = 1.5;
+constexpr double kWideGap = 3;
 
 /// The largest eigenvalue of noise wavers by about rows^(-2/3), after Tracy and Widom.
 double edge_margin(Index rows) { return 1.05 + 1.5 * std::pow(static_cast<double>(rows), -2.0 / 3); }
@@ -64,12 +65,18 @@ class WhitenedUnfolding {
 };
 
 /// Subspace iteration on `block`, kept orthogonal to `excluded`. The values never exceed the true ones.
-Vector leading_excesses(const WhitenedUnfolding& unfolding, const Matrix& excluded, Matrix& block) {
+/// It ends early once all of them are over the `edge` of the noise, or a wide gap has opened there.
+Eigenpairs leading_excesses(const WhitenedUnfolding& unfolding, const Matrix& excluded, double edge,
+                            Matrix& block) {
   for (int step = 1;; ++step) {
     if (excluded.cols() > 0) block -= product(excluded, product_tn(excluded, block));
     const Matrix basis = thin_qr(block).q;
     block = unfolding.excess_times(basis);
-    if (step == kPowerSteps) return eigenvalues(product_tn(basis, block));
+    Eigenpairs pairs = leading_eigenpairs(product_tn(basis, block), block.cols());
+    const Index count = (pairs.values.array() > edge).count();
+    const bool gap =
+        count > 0 && count + kOversampling <= block.cols() && pairs.values[count - 1] > kWideGap * edge;
+    if (step == kPowerSteps || (step >= 2 && (gap || count == block.cols()))) return pairs;
   }
 }
 
@@ -88,10 +95,14 @@ ClearComponents clear_components(const Observations& data, Index mode, const Mat
     const Index kept = block.size();
     block.conservativeResize(Eigen::NoChange, width);
     random.fill_normal({block.data() + kept, block.data() + block.size()});
-    const Vector excesses = leading_excesses(unfolding, excluded, block);
+    const auto [excesses, mixtures] = leading_excesses(unfolding, excluded, edge, block);
     const Index count = std::min((excesses.array() > edge).count(), most);
     if (count + kOversampling <= width || width == widest) {
-      return {count, count > 0 && count < most && excesses[count - 1] > kDistinctMargin * edge};
+      if (count == 0) return {};
+      const Eigen::ArrayXd scales = unfolding.row_scales();
+      const Vector sizes = (scales > 0).select(scales.inverse(), 0);
+      return {count, count < most && excesses[count - 1] > kDistinctMargin * edge,
+              thin_qr(sizes.asDiagonal() * product(block, mixtures.leftCols(count))).q};
     }
   }
 }

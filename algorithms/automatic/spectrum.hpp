@@ -10,6 +10,8 @@ struct ClearComponents {
   Index count = 0;
   /// Whether the weakest of them is far above the noise, as when the rank is exact.
   bool distinct = false;
+  /// Their directions, roughly, as orthonormal columns.
+  Matrix basis;
 };
 
 /// Counts the components of the unfolding along `mode` that stand clear of sampling noise, up to `most`.

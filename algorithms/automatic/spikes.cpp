@@ -2,6 +2,7 @@
 #include <cmath>
 #include <lacuna/automatic/spikes.hpp>
 #include <lacuna/linalg/modes.hpp>
+#include <utility>
 
 namespace lacuna {
 namespace {
@@ -11,10 +12,11 @@ constexpr double kCoreResidual = 1e-6;
 constexpr double kSpikeMargin = 30;
 constexpr Index kMostCoreIterations = 100;
 
-/// The core of least norm that fits on these factors, by conjugate gradients from zero.
+/// The core of least norm that fits on these factors, by conjugate gradients from zero. It stops
+/// early if it comes close to the one given.
 Tensor least_core(const FibreTree& tree, const Observations& data, TuckerParts parts, double tolerance) {
   Tensor core(parts.core.shape());
-  parts.core = core;
+  const Tensor given = std::exchange(parts.core, core);
   const Vector target = -flat(tree.misfit(parts, data.values()).gradient.core) / data.norm();
   Vector downhill = target;
   Vector direction = target;
@@ -31,6 +33,7 @@ Tensor least_core(const FibreTree& tree, const Observations& data, TuckerParts p
     flat(core) += stride * data.norm() * direction;
     downhill -= stride * image;
     squared_residual -= stride * squares;
+    if ((flat(core) - flat(given)).stableNorm() < kSpikeMargin * tolerance * flat(given).stableNorm()) break;
     direction = downhill + downhill.squaredNorm() / squares * direction;
   }
   return core;

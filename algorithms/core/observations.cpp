@@ -104,8 +104,17 @@ double Observations::mean() const {
 std::vector<std::int32_t> Observations::indices(Index mode) const {
   const ModeSplit split(shape_, mode);
   std::vector<std::int32_t> result(offsets_->size());
-  std::ranges::transform(*offsets_, result.begin(),
-                         [&](Index offset) { return static_cast<std::int32_t>(split.row(offset)); });
+  // The offsets ascend, so a division is needed only where a run of one index, or a first-mode fibre, ends.
+  const Index run = split.before == 1 ? split.length : split.before;
+  Index end = 0;
+  Index row = 0;
+  std::ranges::transform(*offsets_, result.begin(), [&](Index offset) {
+    if (offset >= end) {
+      end = (offset / run + 1) * run;
+      row = split.row(offset);
+    }
+    return static_cast<std::int32_t>(split.before == 1 ? offset - (end - run) : row);
+  });
   return result;
 }
 
