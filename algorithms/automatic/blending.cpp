@@ -133,7 +133,7 @@ bool improves_on(const Vector& plain, const Vector& residuals) {
   return gains.sum() > kStandardErrors * (gains - gains.mean()).matrix().norm();
 }
 
-/// `mean` alone, if nothing improves on it.
+/// A plain candidate alone, if nothing improves on it: `mean`, or another that is the best of all.
 Vector chosen_weights(const Search& search, const Validation& validation) {
   const Matrix errors = error_emphasis(search.data(), validation).asDiagonal() * validation.errors();
   Index best = 0;
@@ -141,8 +141,10 @@ Vector chosen_weights(const Search& search, const Validation& validation) {
   Vector weights = search.run().settings().flag("blend") ? validation.weights(search.data())
                                                          : Vector::Unit(errors.cols(), best);
   const Vector residuals = errors * weights;
-  if (improves_on(errors.col(0), optimism(residuals, errors.cols()) * residuals)) return weights;
-  return Vector::Unit(errors.cols(), 0);
+  if (!improves_on(errors.col(0), optimism(residuals, errors.cols()) * residuals))
+    return Vector::Unit(errors.cols(), 0);
+  const bool suffices = validation.candidates[best].plain && !improves_on(errors.col(best), residuals);
+  return suffices ? Vector::Unit(errors.cols(), best) : weights;
 }
 
 std::string choice_text(const Validation& validation, const Vector& weights) {

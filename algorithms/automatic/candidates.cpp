@@ -152,9 +152,9 @@ std::vector<Candidate> candidates_for(Search& search, const RankedFit& low_rank,
   };
   const double factors_cost = cost_at_rank(data, ranks);
 
-  std::vector<Candidate> list{{"mean", 0, mean}};
+  std::vector<Candidate> list{{.label = "mean", .fit = mean, .plain = true}};
   if (search.dense()) list.push_back({"spline", spline_cost(data), by_method(search, spline_method())});
-  list.push_back({low_rank.method, factors_cost, factors});
+  list.push_back({.label = low_rank.method, .cost = factors_cost, .fit = factors, .plain = true});
   if (data.order() == 2) list.push_back({"mean plus als", factors_cost, on_residuals(mean, factors)});
   if (const auto limits = wiener_settings(search)) add_shrinkers(search, *limits, std::move(wiener), list);
   add_sampled_cp(search, std::ranges::max(low_rank.ranks), list);

@@ -13,6 +13,9 @@ struct Candidate {
   std::function<ModelPtr(const Observations&)> fit;
   /// Its fit to all the observations, if that is at hand.
   ModelPtr whole;
+  /// Whether it is a model that data can follow exactly, but for noise. A blend must prove better than such a
+  /// one.
+  bool plain = false;
 };
 
 /// Every candidate that suits the data, the most promising first. `wiener` is the fit of `ifhws`, or null.
