@@ -23,6 +23,7 @@ constexpr Index kStageIterations = 100;
 constexpr Index kMostStages = 12;
 constexpr Index kShortMode = 10;
 constexpr Index kMostSpurious = 4;
+constexpr double kPolishedEntries = 1e5;
 constexpr double kFaint = 0.3;
 constexpr Index kMostNewComponents = 140;
 // Unless the spectrum promises an exact rank, the search leaves most of the budget to the other candidates.
@@ -267,7 +268,9 @@ Estimate fit_at_rank(Search& search, const Observations& data, const Shape& rank
   // The fewer observations there are to spare, the more the error in the gaps exceeds the residual.
   const double spare =
       std::max(1 - tucker_freedom(data.shape(), ranks) / static_cast<double>(data.count()), 0.1);
-  Settings settings{{"tolerance", relative_tolerance(search) * spare * spare},
+  // Further digits cost next to nothing on a small problem, and let whole numbers come back whole.
+  const double polish = std::min(static_cast<double>(data.count()) / kPolishedEntries, 1.0);
+  Settings settings{{"tolerance", std::max(relative_tolerance(search) * spare * spare * polish, 1e-13)},
                     {"stall", stall},
                     {"max_iterations", kStageIterations}};
   if (data.order() == 2) {
