@@ -89,7 +89,7 @@ class WienerShrinkage final : public IfctcOperator {
   }
 
   void watch_stability(double residual) {
-    if (residual > 1.2 * last_residual_) longest_step_ = std::max(kSafeStep, 0.7 * longest_step_);
+    if (residual > 1.2 * last_residual_) longest_step_ = std::max(1.0, 0.7 * longest_step_);
     last_residual_ = residual;
   }
 
@@ -98,8 +98,11 @@ class WienerShrinkage final : public IfctcOperator {
     const double measured = std::max(
         settings_.real("noise_factor") * energy / static_cast<double>(dense_.size()) / (1 - freedom_),
         kLeastNoise);
-    const double scheduled =
-        noises_.empty() ? energy * std::pow(gamma_, kSkippedSteps) : gamma_ * noises_.back();
+    // More parameters than observations mean that the model has taken its own noise for signal.
+    const bool overfits =
+        settings_.real("noise_factor") * wiener_.degrees_of_freedom() > static_cast<double>(data_.count());
+    const double scheduled = noises_.empty() ? energy * std::pow(gamma_, kSkippedSteps)
+                                             : noises_.back() * (overfits ? 1 / gamma_ : gamma_);
     noises_.push_back(std::max(measured, scheduled));
     return scheduled > measured;
   }

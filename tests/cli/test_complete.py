@@ -113,6 +113,16 @@ def test_the_expected_error_is_near_the_real_one(fill, method):
     assert fill.summary["expected_rmse"] == pytest.approx(error, rel=0.3)
 
 
+@pytest.mark.parametrize("seed", [100, 102])
+def test_ifhws_does_not_take_its_own_noise_for_signal(fill, seed):
+    random = np.random.default_rng(seed)
+    core = random.normal(size=(60, 60, 60))
+    bases = [np.linalg.qr(random.normal(size=(60, 60)))[0] * np.arange(1, 61) ** -1.5 for _ in range(3)]
+    truth = np.einsum("abc,ia,jb,kc->ijk", core, *bases, optimize=True)
+    filled = fill(np.where(random.random(truth.shape) < 0.03, truth, np.nan), "-a", "ifhws")
+    assert rms(filled - truth) < 0.1 * rms(truth)
+
+
 def test_ranks_are_checked_before_the_run(fill, refusal):
     assert "mode 2 of shape 14 x 11 x 9; the limit there is 9" in refusal(
         "-a", "ifhht", "--set", "rank=3,3,10"
