@@ -186,6 +186,9 @@ class Outliner {
     auto last = first;
     for (auto row = first + 1; row != sample_.end() && !is_keyed(*row); ++row) {
       const bool names_labels = row->numbers == 0 && row->kinds[0] == Kind::kText && !has_worded_labels();
+      // A label with a reading is data, even beside a stray word.
+      const bool follows = row == last + 1 && row->gap_start == row->start;
+      if (follows && row->numbers > 0 && row->kinds[0] == Kind::kText && has_worded_labels()) break;
       if (is_heading(*row) || names_labels) {
         if (is_header(*row) && (row != last + 1 || row->gap_start < row->start)) first = row;
         if (row == first || row == last + 1) last = row;

@@ -129,6 +129,7 @@ def test_options_override_what_is_detected(tables):
         ("1,ERR,3\n4,5,6\n7,8,9\n", ["line 1, column 2"]),
         ("ERR,2.5,3\n4,5,6\n7,8,9\n", ["line 1, column 1"]),
         ("n,a\nx,1\ny,ERR\nz,3\nw,4\n", ["line 3, column 2"]),
+        ("n,a,b,c\nw,ERR,,30\nx,4,5,6\ny,7,8,\nz,2,9,1\n", ["line 2, column 2"]),
         ("a,b\n1,2\n3,4%\n5,6\n", ["line 3", "'4%'"]),
         ("a,b\n1,1+2i\n3,2-1i\n", ["line 2", "complex"]),
         ("a;b;c\n1.5;2.5;3,5\n4.5;5.5;6,5\n", ["line 2, column 3", "decimal point"]),
