@@ -142,7 +142,7 @@ class RankSearch {
       grow();
     }
     if (data_.order() == 2 && !finished()) reweight(given);
-    remove_spikes();
+    if (!spikeless_) remove_spikes();
     for (Index mode = 0; mode < data_.order() && best_.exact; ++mode) try_lower_rank(mode);
     return best_;
   }
@@ -165,6 +165,8 @@ class RankSearch {
       if (!distinct) allowance -= cost_at_rank(data_, ranks);
       if (stage > 0 && (ranks == best_.ranks || allowance < 0 || search_.hurried())) return;
       fit_stage(ranks, start);
+      // Components that stand far clear in the observations themselves cannot lie in the gaps.
+      spikeless_ = stage == 0 && distinct && best_.exact;
     }
   }
 
@@ -257,6 +259,7 @@ class RankSearch {
   /// The number of slices with an observation, in each mode.
   Shape filled_;
   RankedFit best_;
+  bool spikeless_ = false;
 };
 
 }  // namespace

@@ -27,8 +27,9 @@ COLUMNS = (
     "Lacuna's lead",
     "Gain on 2 threads",
 )
-# Runs shorter than this are made three times, and the fastest counts.
-REPEAT_UNDER_SECONDS = 2
+# A run is repeated up to this often while the total stays under these seconds, and the fastest counts.
+MOST_RUNS = 5
+REPEAT_UNDER_SECONDS = 8
 
 
 @dataclass
@@ -60,8 +61,8 @@ def execute(command: list[object], threads: int) -> tuple[str, float, float]:
 
 def fastest(measure: Callable[[], Timing]) -> Timing:
     timings = [measure()]
-    if timings[0].seconds < REPEAT_UNDER_SECONDS:
-        timings += [measure(), measure()]
+    while len(timings) < MOST_RUNS and sum(timing.seconds for timing in timings) < REPEAT_UNDER_SECONDS:
+        timings.append(measure())
     return min(timings, key=lambda timing: timing.seconds)
 
 
