@@ -7,7 +7,9 @@ find_package(ZLIB REQUIRED)
 # Debian's CMake files for libzip fail unless its command-line tools are installed too.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
-pkg_check_modules(matio REQUIRED matio)
+# conda-forge's pkg-config file for matio requires one for HDF5, which does not exist there.
+find_library(MATIO_LIBRARY matio REQUIRED)
+find_path(MATIO_INCLUDE_DIR matio.h REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 
 lacuna_expose_headers()
@@ -25,14 +27,14 @@ target_link_libraries(lacuna
   PRIVATE PNG::PNG ZLIB::ZLIB PkgConfig::libzip ${CMAKE_DL_LIBS} simdjson::simdjson $<BUILD_INTERFACE:CLI11::CLI11>)
 set_source_files_properties(cli/cli.cpp PROPERTIES COMPILE_DEFINITIONS LACUNA_VERSION="${PROJECT_VERSION}")
 # matio is loaded on first use, by the name that linking would record.
-file(REAL_PATH ${pkgcfg_lib_matio_matio} matio_file)
+file(REAL_PATH ${MATIO_LIBRARY} matio_file)
 string(REGEX MATCH "libmatio\\.so(\\.[0-9]+)?" matio_name ${matio_file})
 # A wheel finds it in whichever environment it is installed in.
 if(NOT SKBUILD)
-  string(PREPEND matio_name ${matio_LIBDIR}/)
+  cmake_path(REPLACE_FILENAME MATIO_LIBRARY ${matio_name} OUTPUT_VARIABLE matio_name)
 endif()
 set_source_files_properties(io/mat.cpp PROPERTIES COMPILE_DEFINITIONS LACUNA_MATIO_LIBRARY="${matio_name}")
-target_include_directories(lacuna SYSTEM PRIVATE ${matio_INCLUDEDIR} ${FAST_FLOAT_INCLUDE_DIR})
+target_include_directories(lacuna SYSTEM PRIVATE ${MATIO_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR})
 lacuna_set_warnings(lacuna)
 
 # Little of the harness is hot, and -O1 builds it in half the time. The parser of options needs less still.
