@@ -14,7 +14,6 @@ dependencies:
   - fast_float
   - fmt
   - gnuplot
-  - howardhinnant_date
   - libboost-headers
   - libmatio
   - libpng

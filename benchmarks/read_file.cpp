@@ -1,6 +1,6 @@
 // Usage: lacuna_read_file FILE...
 // Times reading each file on one thread, beside copying it to another file. Each figure is the best of three.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,5 +1,5 @@
 // Solves a file with nothing but the library, and prints the seconds that the call took.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <lacuna/cli/cli.hpp>

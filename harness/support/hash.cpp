@@ -1,5 +1,5 @@
 #define XXH_INLINE_ALL
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <lacuna/support/files.hpp>
