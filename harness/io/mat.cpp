@@ -33,7 +33,7 @@ class MatioTurn {
  public:
   MatioTurn() : lock_(mutex()) {
     trouble().clear();
-    LACUNA_MATIO(Mat_LogInitFunc)("lacuna", [](int level, char* message) {
+    LACUNA_MATIO(Mat_LogInitFunc)("lacuna", [](int level, auto* message) {
       if (level <= (MATIO_LOG_LEVEL_CRITICAL) && trouble().empty()) trouble() = message;
     });
   }
