@@ -15,6 +15,7 @@ dependencies:
   - fmt
   - gnuplot
   - libboost-headers
+  - libiconv
   - libmatio
   - libpng
   - libzip

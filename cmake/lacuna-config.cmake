@@ -7,6 +7,7 @@ find_dependency(OpenMP COMPONENTS CXX)
 find_dependency(simdjson)
 find_dependency(PNG)
 find_dependency(ZLIB)
+find_dependency(Iconv)
 find_dependency(PkgConfig)
 pkg_check_modules(libzip REQUIRED QUIET IMPORTED_TARGET libzip)
 

@@ -4,6 +4,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(Iconv REQUIRED)
 # Debian's CMake files for libzip fail unless its command-line tools are installed too.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
@@ -24,7 +25,8 @@ add_library(lacuna STATIC ${sources} ${stamp})
 add_library(lacuna::lacuna ALIAS lacuna)
 target_link_libraries(lacuna
   PUBLIC lacuna_algorithms nlohmann_json::nlohmann_json fmt::fmt
-  PRIVATE PNG::PNG ZLIB::ZLIB PkgConfig::libzip ${CMAKE_DL_LIBS} simdjson::simdjson $<BUILD_INTERFACE:CLI11::CLI11>)
+  PRIVATE PNG::PNG ZLIB::ZLIB Iconv::Iconv PkgConfig::libzip ${CMAKE_DL_LIBS} simdjson::simdjson
+    $<BUILD_INTERFACE:CLI11::CLI11>)
 set_source_files_properties(cli/cli.cpp PROPERTIES COMPILE_DEFINITIONS LACUNA_VERSION="${PROJECT_VERSION}")
 # matio is loaded on first use, by the name that linking would record.
 file(REAL_PATH ${MATIO_LIBRARY} matio_file)
